@@ -59,7 +59,7 @@ fn quote(proxy: &Proxy, request: &Request) -> Result<Response, Error> {
         return Err(PROMPT_REQUIRED.because(r#"send {"prompt": "some text"}"#));
     }
     let secrets = proxy.model.endpoint.secrets().and_those_of(request, &body);
-    let mut outcome = proxy.model.ask(prompt, request);
+    let mut outcome = proxy.model.ask(prompt, &request.id, request.deadline);
     outcome.model = outcome.model.map(|name| cut(&secrets.redact(&name)));
     let response = match &outcome.text {
         // Redact first: a secret that straddles the cut would no longer be recognised.

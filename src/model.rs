@@ -2,7 +2,7 @@
 
 use crate::env::{MAX_MS, number};
 use crate::error::{BUDGET_EXHAUSTED, Error, TIMEOUT};
-use crate::{Endpoint, Request, log, refusal, reply};
+use crate::{Endpoint, log, refusal, reply};
 use serde_json::{Value, json};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -61,10 +61,10 @@ impl Model {
         })
     }
 
-    /// Returns by the request's deadline. Of the request, only `prompt` is sent on.
-    pub fn ask(&self, prompt: &str, request: &Request) -> Outcome {
+    /// Returns by `deadline`. Failed attempts are logged under `request_id`.
+    pub fn ask(&self, prompt: &str, request_id: &str, deadline: Instant) -> Outcome {
         let body = self.body(prompt).to_string();
-        let time_left = || request.deadline.saturating_duration_since(Instant::now());
+        let time_left = || deadline.saturating_duration_since(Instant::now());
         let spent = || BUDGET_EXHAUSTED.because("no answer within REQUEST_BUDGET_MS; try again");
         let mut outcome = Outcome {
             text: Err(spent()),
@@ -82,7 +82,7 @@ impl Model {
             let may_wait = |wait: &_| outcome.attempts < self.max_attempts && *wait < time_left();
             let wait = backoff(error, outcome.attempts).filter(may_wait);
             let line = json!({
-                "request_id": request.id,
+                "request_id": request_id,
                 "attempt": outcome.attempts,
                 "error": error.code.1,
                 "message": error.message,

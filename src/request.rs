@@ -18,7 +18,8 @@ pub struct Request {
     /// Ours, never the client's. The reply carries it as `X-Request-Id`.
     pub id: String,
     pub accepted: Instant,
-    pub(crate) deadline: Instant,
+    /// When the budget is spent.
+    pub deadline: Instant,
     pub(crate) message: Message,
 }
 

@@ -37,7 +37,8 @@ impl Secrets {
         secrets.into_iter().fold(text.to_owned(), hide)
     }
 
-    pub(crate) fn add(&mut self, value: &str) {
+    /// Ignores a value under 8 characters.
+    pub fn add(&mut self, value: &str) {
         if value.chars().count() >= MIN_SECRET_CHARS {
             self.0.push(value.to_owned());
         }
