@@ -1,0 +1,101 @@
+//! The four wire formats of the packets, chosen by a request's path.
+
+use super::stub::Reply;
+use serde_json::{Value, json};
+
+/// The `model` of every answer that no model gave.
+pub const SCRIPTED: &str = "scripted (not a model)";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    Plain,
+    Chat,
+    Diff,
+    Grade,
+}
+
+#[derive(Clone, Default)]
+pub struct Answer {
+    pub text: String,
+    pub tool: Option<&'static str>,
+    pub model: Option<String>,
+    pub tokens: Option<u64>,
+}
+
+impl Answer {
+    pub fn scripted(text: &str, tokens: u64) -> Answer {
+        Answer {
+            text: text.into(),
+            tool: None,
+            model: Some(SCRIPTED.into()),
+            tokens: Some(tokens),
+        }
+    }
+}
+
+impl Dialect {
+    pub fn of(path: &str) -> Dialect {
+        match path.trim_end_matches('/') {
+            path if path.ends_with("/chat/completions") => Dialect::Chat,
+            path if path.ends_with("/v1/complete") => Dialect::Diff,
+            path if path.ends_with("/grade") => Dialect::Grade,
+            _ => Dialect::Plain,
+        }
+    }
+
+    /// The prompt in a request's body, or the body that was expected.
+    pub fn prompt(self, body: &Value) -> Result<String, &'static str> {
+        let field = |name: &str| body[name].as_str().map(str::to_owned);
+        match self {
+            Dialect::Plain => field("prompt").ok_or(r#"{"prompt": "..."}"#),
+            Dialect::Grade => field("prompt").ok_or(r#"{"task_id": "...", "prompt": "..."}"#),
+            Dialect::Diff => field("task").ok_or(r#"{"task": "...", "format": "unified_diff"}"#),
+            Dialect::Chat => {
+                chat_prompt(body).ok_or(r#"{"messages": [{"role": "user", "content": "..."}]}"#)
+            }
+        }
+    }
+
+    pub fn reply(self, answer: &Answer) -> Reply {
+        let Answer {
+            text,
+            tool,
+            model,
+            tokens,
+        } = answer;
+        let mut body = match self {
+            Dialect::Plain => json!({"text": text}),
+            Dialect::Chat => {
+                let message = json!({"role": "assistant", "content": text});
+                let choice = json!({"index": 0, "message": message, "finish_reason": "stop"});
+                json!({"object": "chat.completion", "choices": [choice]})
+            }
+            Dialect::Grade => json!({"tool": tool, "answer": text, "provider_meta": {}}),
+            Dialect::Diff => {
+                let reply = Reply::typed(200, "text/plain; charset=utf-8", text.clone());
+                let name = model.as_deref().unwrap_or_default();
+                return reply.with("X-Model", &name.escape_default().to_string());
+            }
+        };
+        let meta = if self == Dialect::Grade {
+            &mut body["provider_meta"]
+        } else {
+            &mut body
+        };
+        meta["model"] = json!(model);
+        if let Some(tokens) = tokens {
+            meta["usage"] = json!({"total_tokens": tokens});
+        }
+        Reply::json(200, body)
+    }
+}
+
+fn chat_prompt(body: &Value) -> Option<String> {
+    let mut texts = Vec::new();
+    for message in body["messages"].as_array()? {
+        let parts = message["content"].as_array().into_iter().flatten();
+        texts.extend(message["content"].as_str());
+        texts.extend(parts.filter_map(|part| part["text"].as_str()));
+    }
+    (!texts.is_empty()).then(|| texts.join("\n\n"))
+}

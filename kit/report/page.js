@@ -1,0 +1,37 @@
+"use strict";
+
+const all = (selector) => [...document.querySelectorAll(selector)];
+
+function sortBy(heading) {
+  const sign = heading.getAttribute("aria-sort") === "descending" ? 1 : -1;
+  for (const other of all("thead th")) other.removeAttribute("aria-sort");
+  heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+  const text = (row) => row.cells[heading.cellIndex].textContent;
+  const byNumber = (a, b) => parseFloat(text(a)) - parseFloat(text(b));
+  const byText = (a, b) => text(a).localeCompare(text(b), "en", { numeric: true });
+  const rows = all("tbody tr").sort((a, b) => sign * (byNumber(a, b) || byText(a, b)));
+  document.querySelector("tbody").append(...rows);
+}
+
+// One word for a POSIX shell. A submission's name may hold anything.
+const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
+
+function showCommand() {
+  const given = all("[data-mark]").filter((field) => field.value !== "" && field.validity.valid);
+  const marks = given.map((field) => ` --mark ${quoted(`${field.dataset.mark}=${field.value}`)}`);
+  const command = document.querySelector("textarea");
+  command.value = `takehome report ${command.dataset.folder}${marks.join("")}`;
+  document.querySelector("footer").hidden = marks.length === 0;
+}
+
+function openTarget() {
+  const target = document.getElementById(location.hash.slice(1));
+  if (target instanceof HTMLDetailsElement) target.open = true;
+}
+
+for (const heading of all("thead th")) heading.addEventListener("click", () => sortBy(heading));
+document.querySelector("textarea").addEventListener("focus", (event) => event.target.select());
+addEventListener("input", showCommand);
+addEventListener("pageshow", showCommand);
+addEventListener("hashchange", openTarget);
+openTarget();
