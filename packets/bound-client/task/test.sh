@@ -1,7 +1,7 @@
 #!/bin/sh
-got=$(sh "$(dirname "$0")/median.sh" 9 100 20)
-if [ "$got" != 20 ]; then
-    echo "FAIL: the median of 9, 100 and 20 is 20, not $got"
+got=$(sh "$(dirname "$0")/median.sh" 9 200 10)
+if [ "$got" != 10 ]; then
+    echo "FAIL: the median of 9, 200 and 10 is 10, not $got"
     exit 1
 fi
 echo PASS

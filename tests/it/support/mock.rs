@@ -1,0 +1,91 @@
+//! An endpoint that answers with literal bytes, and remembers what it was sent.
+
+use serde_json::{Value, json};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
+use std::{thread, time::Instant};
+
+pub struct Mock {
+    pub port: u16,
+    calls: Arc<Mutex<Vec<Call>>>,
+}
+
+#[derive(Clone)]
+pub struct Call {
+    pub at: Instant,
+    /// In lower case.
+    pub head: String,
+    pub body: Value,
+}
+
+impl Mock {
+    /// `answer` gives the whole response. Nothing is a close without an answer.
+    pub fn with(answer: impl Fn(&Call) -> Vec<u8> + Send + Sync + 'static) -> Mock {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let mock = Mock {
+            port: listener.local_addr().unwrap().port(),
+            calls: Arc::default(),
+        };
+        let shared = Arc::new((answer, Arc::clone(&mock.calls)));
+        thread::spawn(move || {
+            for mut stream in listener.incoming().flatten() {
+                let shared = Arc::clone(&shared);
+                thread::spawn(move || {
+                    let call = read(&stream);
+                    shared.1.lock().unwrap().push(call.clone());
+                    stream.write_all(&shared.0(&call))
+                });
+            }
+        });
+        mock
+    }
+
+    pub fn always(response: Vec<u8>) -> Mock {
+        Mock::with(move |_| response.clone())
+    }
+
+    /// Answers each prompt with the prompt itself.
+    pub fn echo() -> Mock {
+        Mock::with(|call| ok(json!({"text": call.body["prompt"]})))
+    }
+
+    pub fn url(&self, path: &str) -> String {
+        format!("http://127.0.0.1:{}{path}", self.port)
+    }
+
+    pub fn calls(&self) -> Vec<Call> {
+        self.calls.lock().unwrap().clone()
+    }
+}
+
+fn read(stream: &TcpStream) -> Call {
+    let (mut reader, mut head, mut body) = (BufReader::new(stream), String::new(), Vec::new());
+    while !head.ends_with("\r\n\r\n") && reader.read_line(&mut head).is_ok_and(|count| count > 0) {}
+    let head = head.to_lowercase();
+    let length = head
+        .lines()
+        .find_map(|line| line.strip_prefix("content-length: "));
+    reader
+        .take(length.map_or(0, |digits| digits.parse().unwrap()))
+        .read_to_end(&mut body)
+        .unwrap();
+    Call {
+        at: Instant::now(),
+        head,
+        body: serde_json::from_slice(&body).unwrap_or_default(),
+    }
+}
+
+/// `fields` are header lines, each with its CRLF.
+pub fn response(status: u64, fields: &str, body: &str) -> Vec<u8> {
+    format!(
+        "HTTP/1.1 {status} X\r\n{fields}Content-Length: {}\r\n\r\n{body}",
+        body.len()
+    )
+    .into_bytes()
+}
+
+pub fn ok(body: impl ToString) -> Vec<u8> {
+    response(200, "", &body.to_string())
+}
