@@ -177,9 +177,13 @@ impl Call {
     /// The final response, or in words why none came.
     pub fn send(&self, address: SocketAddr) -> Result<Message, String> {
         let deadline = Instant::now() + self.patience;
-        let response = self
-            .open(address)
-            .and_then(|stream| receive(&stream, deadline));
+        let response = self.open(address).and_then(|mut stream| {
+            let response = receive(&stream, deadline);
+            // An empty line is harmless to an open socket, and a closed one answers it with a reset.
+            // That skips TIME_WAIT, which keeps a server without SO_REUSEADDR from starting again.
+            let _ = stream.write(b"\r\n");
+            response
+        });
         response.map_err(|error| match error.kind() {
             ErrorKind::WouldBlock | ErrorKind::TimedOut => {
                 format!("no answer within {} s", self.patience.as_secs_f32())
@@ -189,16 +193,13 @@ impl Call {
     }
 }
 
-fn receive(mut stream: &TcpStream, deadline: Instant) -> io::Result<Message> {
+fn receive(stream: &TcpStream, deadline: Instant) -> io::Result<Message> {
     let mut reader = BufReader::new(Until(stream, deadline).take(MAX_MESSAGE_BYTES));
     let mut response = Message::read_head(&mut reader)?;
     while response.status() / 100 == 1 {
         response = Message::read_head(&mut reader)?;
     }
     response.read_body(&mut reader)?;
-    // An empty line is harmless to an open socket, and a closed one answers it with a reset.
-    // That skips TIME_WAIT, which would keep a server without SO_REUSEADDR from starting again.
-    let _ = stream.write(b"\r\n");
     Ok(response)
 }
 

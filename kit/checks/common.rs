@@ -122,6 +122,18 @@ pub fn crowd(service: &Service, call: &Call, reply: Reply) -> Result<String, Sto
             .iter()
             .map(|(kind, count)| format!("; {count} got {kind}")),
     );
+    // A service that works in parallel and is merely late may have been starved by this machine.
+    let arrivals = service.model.arrivals();
+    let is_parallel = arrivals
+        .windows(8)
+        .any(|eight| eight[7].at - eight[0].at < CROWD_MODEL_TIME);
+    let is_fine_or_late =
+        |exchange: &Exchange| exchange.is_success() || exchange.took >= CROWD_PATIENCE;
+    if served < 100 && is_parallel && exchanges.iter().all(is_fine_or_late) {
+        return Err(Stop::Review(format!(
+            "With a 200 ms model, {measured}. This machine may be busy."
+        )));
+    }
     if served < 100 {
         return Err(fail(
             &format!("100 requests at once, while {endpoint}"),

@@ -27,9 +27,9 @@ fn try_claim(port: u16) -> Option<Claim> {
 
 /// From below the range that the system gives to outgoing connections.
 pub fn claim_free() -> io::Result<Claim> {
-    let (random, taken) = (Random::fresh(), listeners());
+    let random = Random::fresh();
     let ports = (0..1000).map(|_| 20_000 + random.below(12_000) as u16);
-    let mut free = ports.filter(|&port| !taken.iter().any(|(address, _)| address.port() == port));
+    let mut free = ports.filter(|&port| !has_listener(port));
     free.find_map(try_claim)
         .ok_or(io::Error::other("no port is free"))
 }
@@ -42,6 +42,12 @@ pub fn claim(port: u16) -> io::Result<Claim> {
         claim.is_some()
     });
     claim.ok_or(io::Error::other(format!("UDP port {port} stays in use")))
+}
+
+pub fn has_listener(port: u16) -> bool {
+    listeners()
+        .iter()
+        .any(|(address, _)| address.port() == port)
 }
 
 /// Where `process` listens, among the `wanted` ports.
@@ -71,10 +77,24 @@ fn listeners() -> Vec<(SocketAddr, String)> {
         let address = kernel_address(columns.get(1).filter(|_| columns.get(3) == Some(&LISTEN))?)?;
         Some((address, columns.get(9)?.to_string()))
     };
-    let tables = TABLES.into_iter().flat_map(File::open);
+    let used = TABLES
+        .into_iter()
+        .zip(socket_counts())
+        .filter(|(_, count)| *count != Some(0));
+    let tables = used.flat_map(|(table, _)| File::open(table));
     tables
         .flat_map(|table| BufReader::new(table).lines().skip(1).map_while(listener))
         .collect()
+}
+
+/// How many TCP sockets each table holds. This is cheap, where reading a table takes
+/// milliseconds even when it is empty.
+pub fn socket_counts() -> [Option<u32>; 2] {
+    ["/proc/net/sockstat", "/proc/net/sockstat6"].map(|path| {
+        let text = fs::read_to_string(path).ok()?;
+        let line = text.lines().find(|line| line.starts_with("TCP"))?;
+        line.split(' ').nth(2)?.parse().ok()
+    })
 }
 
 /// `0100007F:1F98`: words of hex in the machine's byte order, then the port.

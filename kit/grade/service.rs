@@ -17,6 +17,7 @@ pub const IN_USE_SIGNS: [&str; 3] = ["already in use", "addrinuse", "address in 
 /// For a process that has just dropped a request to be seen dead.
 const DYING_TIME: Duration = Duration::from_millis(500);
 
+const TIME_WAIT: Duration = Duration::from_secs(70);
 const AFTERMATH: Duration = Duration::from_millis(500);
 
 /// The port that a submission is told, and the default one in case it takes that.
@@ -52,10 +53,16 @@ impl Berth {
     /// Waits until `process` listens, or ends, or has had its time.
     pub fn watch(&self, process: &mut Process) -> Option<SocketAddr> {
         let (ports, mut found) = (self.ports(), None);
+        let mut last_look = (None, Instant::now());
         wait_until(START_TIME, || {
-            found = ports::listening(process, |port| ports.contains(&port))
-                .first()
-                .copied();
+            // A look is costly, so it waits for a change in the count of sockets, or for a while.
+            let counts = Some(ports::socket_counts());
+            if counts != last_look.0 || last_look.1.elapsed() > Duration::from_millis(400) {
+                last_look = (counts, Instant::now());
+                found = ports::listening(process, |port| ports.contains(&port))
+                    .first()
+                    .copied();
+            }
             // A launcher that exits 0 may have left a server starting in the background.
             found.is_some() || process.status().is_some_and(|status| !status.success())
         });
@@ -150,7 +157,24 @@ impl<'t> Service<'t> {
     }
 }
 
+/// A fixed port can stay closed for a minute after the check before, with nobody listening on it.
 fn boot(trial: &Trial, berth: &Berth, env: &Env) -> Result<(Process, SocketAddr), Stop> {
+    let start = Instant::now();
+    loop {
+        let booted = boot_once(trial, berth, env);
+        let is_in_use =
+            matches!(&booted, Err(Stop::Trouble(cause)) if mentions(cause, &IN_USE_SIGNS));
+        if !is_in_use
+            || start.elapsed() > TIME_WAIT
+            || berth.ports().into_iter().any(ports::has_listener)
+        {
+            return booted;
+        }
+        std::thread::sleep(Duration::from_secs(1));
+    }
+}
+
+fn boot_once(trial: &Trial, berth: &Berth, env: &Env) -> Result<(Process, SocketAddr), Stop> {
     let mut process = berth.spawn(trial, env)?;
     if let Some(mut address) = berth.watch(&mut process) {
         if address.ip().is_unspecified() {
