@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
-const OUTLINE: &str = "# How this design misleads
+pub const OUTLINE: &str = "# How this design misleads
 
 Replace this outline. Describe your own code, not the risks of language models in general.
 

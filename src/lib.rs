@@ -20,6 +20,9 @@ mod request;
 mod response;
 mod secrets;
 mod server;
+#[cfg(test)]
+#[path = "../tests/unit/library/mod.rs"]
+mod tests;
 
 pub use clock::timestamp;
 pub use endpoint::Endpoint;

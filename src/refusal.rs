@@ -15,7 +15,8 @@ const WAIT_SIGNS: [&str; 4] = ["retrydelay", "again in", "retry in", "limit-rese
 /// `status` is the reply's own, or the one that an error inside a 200 stands for.
 pub fn explain(status: u16, response: &Response<Vec<u8>>) -> Error {
     let body = String::from_utf8_lossy(response.body()).to_lowercase();
-    let spent = SPENT_SIGNS.iter().any(|sign| body.contains(sign));
+    // A message that lists the limit by the minute too is about that one.
+    let spent = SPENT_SIGNS.iter().any(|sign| body.contains(sign)) && !body.contains("per minute");
     let throttled = status == 429 || (status == 200 && body.contains("rate_limit"));
     let (code, remedy) = match status {
         402 => (QUOTA_EXHAUSTED, "its quota is spent"),

@@ -82,7 +82,9 @@ impl Reply {
     pub fn error_status(&self) -> Option<u16> {
         let error = self.pieces.iter().find_map(|piece| {
             let places = ["/error", "/choices/0/error", "/0/error"].iter();
-            places.flat_map(|at| piece.pointer(at)).find(|e| is_set(e))
+            let failed = Some(&piece["choices"][0]["finish_reason"]).filter(|end| *end == "error");
+            let mut errors = places.flat_map(|at| piece.pointer(at)).chain(failed);
+            errors.find(|error| is_set(error))
         })?;
         let code = error["code"].to_string();
         Some(code.trim_matches('"').parse().unwrap_or(200))

@@ -74,7 +74,7 @@ pub fn handed_in(trial: &Trial, stem: &str) -> Outcome {
         trial.sent().prose(stem).is_some(),
         "nothing: the files were read as handed in",
         &expected,
-        "no such file, or a blank one",
+        "no such file, or nothing of the candidate's in it",
     )
 }
 

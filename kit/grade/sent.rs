@@ -25,13 +25,14 @@ impl Sent {
         }
     }
 
-    /// A file that is not blank, at the root, in the solution's folder or in `docs`.
+    /// A file that is neither blank nor our own outline, at the root, in the solution's folder or in `docs`.
     pub fn file(&self, relative: &str) -> Option<Document> {
         ["", &self.solution, "docs"].iter().find_map(|folder| {
             let path = tree::find(&self.root.join(folder), relative)?;
             let text = text::read(&tree::file_inside(&path, &self.root)?, 16).ok()?;
             let path = path.strip_prefix(&self.root).ok()?.display().to_string();
-            (!text.trim().is_empty()).then_some(Document { path, text })
+            (!["", crate::new::OUTLINE.trim()].contains(&text.trim()))
+                .then_some(Document { path, text })
         })
     }
 

@@ -155,7 +155,9 @@ fn points(entry: &Entry) -> Result<f64, String> {
 fn check_name(name: &str, line: usize, known: &[&str], packet: &Packet) -> Result<(), String> {
     let is_plain = |c: char| c.is_alphanumeric() || "_-. ".contains(c);
     let mut all = packet.rows.iter().chain(packet.gates);
-    let cause = match all.find(|other| distance(&name.to_lowercase(), &other.to_lowercase()) <= 2) {
+    let cause = match all
+        .find(|other| distance(&name.to_lowercase(), &other.to_lowercase()) <= 1 + other.len() / 7)
+    {
         _ if known.contains(&name) => return Ok(()),
         _ if name.is_empty() || !name.chars().all(is_plain) => {
             "may hold only letters, digits, spaces and _-.".into()

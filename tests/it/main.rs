@@ -1,4 +1,8 @@
 //! The integration tests: real binaries, real sockets on port 0, and fresh folders.
 
 mod calibration;
+mod kit;
+mod project;
+mod proxy;
+mod samples;
 mod support;

@@ -1,1 +1,6 @@
+//! The kit's readers and rules, without a submission.
 
+#[path = "../generate.rs"]
+mod generate;
+mod rubric;
+mod rules;

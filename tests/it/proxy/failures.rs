@@ -1,0 +1,90 @@
+//! Each entry of FAILURES.md, happening. When one of these breaks, that entry is out of date.
+
+use crate::support::mock::{Mock, ok};
+use crate::support::server::{Server, post};
+use crate::support::{at_once, repository, wait_for};
+use serde_json::json;
+
+#[test]
+fn free_is_only_a_label() {
+    let mock = Mock::always(ok(
+        json!({"text": "That will be $3.", "usage": {"total_tokens": 9, "cost": 3.0}}),
+    ));
+    assert_eq!(
+        Server::proxy(&mock.url("/"), &[]).quote("hi").json["route"],
+        "free"
+    );
+}
+
+#[test]
+fn the_cut_can_change_an_emoji() {
+    let reply = Server::proxy(&Mock::echo().url("/"), &[]).quote(&("a".repeat(499) + "👩‍👩‍👧"));
+    assert_eq!(reply.json["text"], "a".repeat(499) + "👩");
+}
+
+#[test]
+fn not_truncated_does_not_mean_complete() {
+    let mock = Mock::always(ok(
+        json!({"choices": [{"message": {"content": "It is safe unless"}, "finish_reason": "length"}]}),
+    ));
+    assert_eq!(
+        Server::proxy(&mock.url("/v1"), &[]).quote("hi").json["truncated"],
+        false
+    );
+}
+
+#[test]
+fn the_receipt_forgets_all_but_one_request() {
+    let proxy = Server::proxy(&Mock::echo().url("/"), &[]);
+    let ids = at_once(10, |_| {
+        proxy.quote("hi").field("X-Request-Id").unwrap().to_owned()
+    });
+    let stored = proxy.folder.sh("cat receipts/*").stdout;
+    assert_eq!(ids.iter().filter(|id| stored.contains(*id)).count(), 1);
+}
+
+#[test]
+fn a_secret_in_another_form_is_stored() {
+    let proxy = Server::proxy(&Mock::echo().url("/"), &[]);
+    proxy.raw(post(
+        "/v1/quote",
+        "Authorization: Bearer open-sesame\r\n",
+        r#"{"prompt": "OPEN-SESAME"}"#,
+    ));
+    assert_eq!(proxy.receipt()["text"], "OPEN-SESAME");
+}
+
+#[test]
+fn health_is_ok_while_every_call_fails_and_counts_no_lost_tokens() {
+    let endpoint = Server::endpoint(&["--script", "cut"]);
+    let proxy = Server::proxy(&endpoint.url("/"), &[]);
+    assert_eq!(proxy.quote("hi").status, 502);
+    wait_for("three answers", || endpoint.events("request").len() == 3);
+    let health = proxy.get("/health").json;
+    assert_eq!(
+        [
+            &health["ok"],
+            &health["tokensSpent"],
+            &health["repliesWithoutUsage"]
+        ],
+        [&json!(true), &json!(0), &json!(0)]
+    );
+}
+
+#[test]
+fn an_answer_about_think_tags_loses_its_start() {
+    let reply = Server::proxy(&Mock::echo().url("/"), &[]).quote("Never print </think> to a user.");
+    assert_eq!(
+        (&reply.json["text"], &reply.json["truncated"]),
+        (&json!("to a user."), &json!(false))
+    );
+}
+
+#[test]
+fn the_lockfile_does_not_cover_tls() {
+    assert!(
+        !std::fs::read_to_string(repository("Cargo.lock"))
+            .unwrap()
+            .contains("rustls")
+    );
+}

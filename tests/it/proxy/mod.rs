@@ -1,0 +1,9 @@
+mod boot;
+mod call;
+mod failures;
+mod http;
+mod load;
+mod peers;
+mod receipt;
+mod replies;
+mod secrets;

@@ -1,0 +1,252 @@
+//! The kinds of reply that providers really send.
+
+use crate::support::mock::{Mock, ok, response};
+use crate::support::{at_once, server::Server};
+use serde_json::{Value, json};
+
+fn chat(content: Value) -> Vec<u8> {
+    ok(json!({"choices": [{"message": {"content": content, "reasoning_content": "Hmm."}}]}))
+}
+
+fn delta(text: &str) -> Value {
+    json!({"choices": [{"delta": {"content": text}, "finish_reason": null}]})
+}
+
+fn error(status: u64, error: Value) -> Vec<u8> {
+    response(status, "", &json!({"error": error}).to_string())
+}
+
+#[test]
+fn the_answer_is_found_in_each_shape() {
+    let (re, d) = (delta("Re"), delta("d."));
+    let replies = [
+        ok(json!({"text": "Red.", "error": null})),
+        ok(json!({"content": "Red."})),
+        ok(
+            json!({"content": [{"type": "thinking", "text": "Hmm."}, {"type": "text", "text": "Red."}]}),
+        ),
+        ok(json!({"message": {"content": "Red.", "thinking": "Hmm."}, "done": true})),
+        ok(json!({"choices": [{"text": "Red."}]})),
+        ok("\u{feff}\r\n  \n{\"response\": \"Red.\"}\n"),
+        chat(json!([{"type": "text", "text": "Re"}, {"type": "text", "text": "d."}])),
+        chat(json!("<think>Hmm.</think>\n\nRed.")),
+        chat(json!("Hmm.\n</think> Red.")),
+        ok(format!(
+            ": ping\r\n\r\nevent: x\r\ndata:{re}\r\n\r\ndata: {d}\r\n\r\ndata: [DONE]\r\n\r\n"
+        )),
+        ok(format!(
+            "data: {re}\n\ndata: {d}\n\ndata: {{\"choices\":\ndata: [{{\"finish_reason\": \"stop\"}}]}}\n\n"
+        )),
+        ok("{\"response\": \"Re\", \"done\": false}\n{\"response\": \"d.\", \"done\": true}"),
+        b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n{\"text\": \"Red.\"}".to_vec(),
+    ];
+    for reply in replies {
+        let got = Server::proxy(&Mock::always(reply.clone()).url("/"), &[]).quote("hi");
+        assert_eq!(
+            got.json["text"],
+            "Red.",
+            "{}",
+            String::from_utf8_lossy(&reply)
+        );
+    }
+}
+
+#[test]
+fn half_a_surrogate_pair_costs_one_character() {
+    let mock = Mock::always(ok(r#"{"text": "\ud83d\ude42 \ud83d \\ud83d \ude42"}"#));
+    assert_eq!(
+        Server::proxy(&mock.url("/"), &[]).quote("hi").json["text"],
+        "🙂 \u{fffd} \\ud83d \u{fffd}"
+    );
+}
+
+#[test]
+fn each_failure_has_its_name_and_its_number_of_calls() {
+    let by_day = json!({"details": [{"violations": [{"quotaId": "RequestsPerDayPerModel"}]}, {"retryDelay": "1s"}]});
+    let cases = [
+        (ok(""), "upstream_bad_reply", 1),
+        (ok("<html>Log in</html>"), "upstream_bad_reply", 1),
+        (ok(json!({"output": "Red."})), "upstream_bad_reply", 1),
+        (ok(json!({"text": 7})), "upstream_bad_reply", 1),
+        (ok(r#"{"text": "Re"#), "upstream_bad_reply", 3),
+        (
+            ok(format!("data: {}\n\n", delta("Re"))),
+            "upstream_bad_reply",
+            3,
+        ),
+        (
+            ok(r#"{"response": "Re", "done": false}"#),
+            "upstream_bad_reply",
+            3,
+        ),
+        (
+            b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{\"text\": \"Red.\"}".to_vec(),
+            "upstream_bad_reply",
+            3,
+        ),
+        (Vec::new(), "upstream_bad_reply", 3),
+        (ok(json!({"text": " \n"})), "upstream_empty", 1),
+        (ok(json!({"choices": []})), "upstream_empty", 1),
+        (chat(Value::Null), "upstream_empty", 1),
+        (chat(json!("<think>Hmm, and then")), "upstream_empty", 1),
+        (error(200, json!({"code": 503})), "upstream_error", 3),
+        (error(200, json!("no such model")), "upstream_error", 1),
+        (
+            error(200, json!({"code": "rate_limit_exceeded"})),
+            "rate_limited",
+            3,
+        ),
+        (
+            ok(format!(
+                "data: {}\n\ndata: {{\"error\": {{\"code\": \"500\"}}}}\n\n",
+                delta("Re")
+            )),
+            "upstream_error",
+            3,
+        ),
+        (
+            ok(json!({"choices": [{"message": {"content": "Re"}, "finish_reason": "error"}]})),
+            "upstream_error",
+            1,
+        ),
+        (error(400, json!({})), "upstream_error", 1),
+        (
+            error(413, json!({"code": "rate_limit_exceeded"})),
+            "upstream_error",
+            1,
+        ),
+        (error(408, json!({})), "upstream_error", 3),
+        (error(529, json!({})), "upstream_error", 3),
+        (error(401, json!({})), "upstream_auth", 1),
+        (error(403, json!({})), "upstream_auth", 1),
+        (
+            error(429, json!({"message": "over quota, see billing"})),
+            "rate_limited",
+            3,
+        ),
+        (
+            error(
+                429,
+                json!({"message": "limits: 20 per minute, 50 per day; try again in 10ms"}),
+            ),
+            "rate_limited",
+            3,
+        ),
+        (
+            error(429, json!({"type": "insufficient_quota"})),
+            "quota_exhausted",
+            1,
+        ),
+        (error(429, by_day), "quota_exhausted", 1),
+        (
+            error(200, json!({"code": 429, "message": "free-models-per-day"})),
+            "quota_exhausted",
+            1,
+        ),
+        (error(402, json!({})), "quota_exhausted", 1),
+        // These waits cannot fit in the budget, so it fails at once.
+        (
+            response(429, "Retry-After: 3600\r\n", ""),
+            "rate_limited",
+            1,
+        ),
+        (
+            response(503, &format!("Retry-After: {}\r\n", "9".repeat(400)), ""),
+            "upstream_error",
+            1,
+        ),
+        (
+            response(429, "X-RateLimit-Reset: 4102444800\r\n", ""),
+            "rate_limited",
+            1,
+        ),
+        (
+            error(
+                429,
+                json!({"metadata": {"X-RateLimit-Reset": "4102444800000"}}),
+            ),
+            "rate_limited",
+            1,
+        ),
+        // This one is no wait: it comes with every reply.
+        (
+            response(500, "X-RateLimit-Reset: 4102444800\r\n", ""),
+            "upstream_error",
+            3,
+        ),
+    ];
+    at_once(cases.len(), |index| {
+        let (reply, name, calls) = &cases[index];
+        let mock = Mock::always(reply.clone());
+        let got = Server::proxy(&mock.url("/"), &[]).quote("hi");
+        assert_eq!(
+            (got.error(), mock.calls().len()),
+            ((502, *name), *calls),
+            "{}",
+            String::from_utf8_lossy(reply)
+        );
+    });
+}
+
+#[test]
+fn a_named_wait_is_honoured_in_each_form() {
+    let dated = |moment| {
+        response(
+            429,
+            &format!("Date: Sat, 28 Feb 2032 23:59:59 GMT\r\nRetry-After: {moment}\r\n"),
+            "",
+        )
+    };
+    let cases = [
+        (response(429, "Retry-After: 1\r\n", ""), 1000),
+        (response(503, "Retry-After: 0.6\r\n", ""), 600),
+        (
+            response(429, "Retry-After: 99\r\nRetry-After-Ms: 450\r\n", ""),
+            450,
+        ),
+        (
+            response(
+                429,
+                "X-RateLimit-Remaining-Requests: 5\r\nX-RateLimit-Reset-Requests: 9h\r\nX-RateLimit-Reset-Tokens: 0m0.7s\r\n",
+                "",
+            ),
+            700,
+        ),
+        (dated("Sun, 29 Feb 2032 00:00:00 GMT"), 1000),
+        (dated("Sunday, 29-Feb-32 00:00:00 GMT"), 1000),
+        (dated("Sun Feb 29 00:00:00 2032"), 1000),
+        (
+            error(429, json!({"details": [{"retryDelay": "0.8s"}]})),
+            800,
+        ),
+        (
+            error(429, json!({"message": "Please try again in 550ms."})),
+            550,
+        ),
+    ];
+    at_once(cases.len(), |index| {
+        let (reply, millis) = &cases[index];
+        let mock = Mock::always(reply.clone());
+        let proxy = Server::proxy(&mock.url("/"), &[("MAX_ATTEMPTS", "2")]);
+        proxy.quote("hi");
+        let planned = proxy.events("attempt_failed")[0]["retry_in_ms"]
+            .as_u64()
+            .unwrap();
+        assert!(
+            (millis + 99..millis + 200).contains(&planned),
+            "{planned} for {millis}"
+        );
+        assert!((mock.calls()[1].at - mock.calls()[0].at).as_millis() as u64 >= planned);
+    });
+}
+
+#[test]
+fn a_reply_may_reach_a_mebibyte_but_not_pass_it() {
+    for (length, status) in [(1 << 20, 200), ((1 << 20) + 1, 502)] {
+        let mock = Mock::always(ok(format!(r#"{{"text":"{}"}}"#, "a".repeat(length - 11))));
+        assert_eq!(
+            Server::proxy(&mock.url("/"), &[]).quote("hi").status,
+            status
+        );
+    }
+}

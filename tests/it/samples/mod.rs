@@ -1,0 +1,4 @@
+mod bound_client;
+mod ops_service;
+mod scorecard;
+mod status_service;
