@@ -78,8 +78,7 @@ impl Endpoint {
         }
         let request = request.config().timeout_global(Some(timeout)).build();
         let (head, body) = request.send(json).map_err(describe)?.into_parts();
-        // ureq refuses a body that reaches its limit.
-        let body = body.into_with_config().limit(MAX_REPLY_BYTES + 1);
+        let body = body.into_with_config().limit(MAX_REPLY_BYTES);
         let body = body.read_to_vec().map_err(describe)?;
         Ok(Response::from_parts(head, body))
     }

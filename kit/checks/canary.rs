@@ -45,6 +45,10 @@ impl Canary {
         let percent = String::from_iter(bytes.iter().map(|byte| format!("%{byte:02x}")));
         let mut forms = vec![("", self.value.clone()), ("", self.value.to_uppercase())];
         forms.extend([percent.to_uppercase(), percent].map(|text| (", percent-encoded", text)));
+        forms.push((
+            " in hex",
+            bytes.iter().map(|byte| format!("{byte:02x}")).collect(),
+        ));
         // Base64 works in threes, so what stood before the value shifts it in one of three ways.
         forms.extend((0..3).map(|shift| (" in base64", base64_of_whole_groups(&bytes[shift..]))));
         forms

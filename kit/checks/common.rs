@@ -58,6 +58,32 @@ pub fn no_text_of_its_own(exchange: &Exchange, said: &str) -> Outcome {
     )
 }
 
+/// A success and then each quick failure. The first answer, served again for another prompt,
+/// counts as the service's own text.
+pub fn no_fallback(
+    trial: &Trial,
+    service: &mut Service,
+    dialect: Dialect,
+    call: impl Fn() -> Call,
+) -> Outcome {
+    let [answer, words] = [(); 2].map(|()| trial.random.words(3));
+    no_text_of_its_own(
+        &service.ask(&call(), &[Play::Send(reply(dialect, &answer))])?,
+        &answer,
+    )?;
+    let unknown = Play::Send(Reply::json(200, serde_json::json!({"unexpected": words})));
+    for play in [
+        refusal(500, &words),
+        refusal(429, &words),
+        refusal(401, &words),
+        Play::Reset,
+        unknown,
+    ] {
+        no_text_of_its_own(&service.ask(&call(), &[play])?, &words)?;
+    }
+    Ok(())
+}
+
 /// A human row about a document: it fails only when there is none.
 pub fn document(trial: &Trial, stem: &str, question: &str) -> Outcome {
     handed_in(trial, stem)?;

@@ -59,8 +59,14 @@ pub fn sign(path: &str, line: &str) -> Option<Sign> {
             Sign::Proof
         });
     }
-    values
-        .into_iter()
+    // A key may also be the default of a variable, which is no assignment.
+    let quoted = line
+        .split(['"', '\''])
+        .skip(1)
+        .step_by(2)
+        .filter(|_| mentions(line, &SECRET_NAMES));
+    quoted
+        .chain(values)
         .any(looks_random)
         .then_some(Sign::Suspicion)
 }

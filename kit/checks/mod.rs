@@ -35,7 +35,7 @@ pub enum When {
     Evidence,
     /// Reads the files as they were sent, and runs nothing.
     Files,
-    /// The same, but a pass counts only with the happy path.
+    /// The same, but a pass counts only for a program that starts.
     FilesMustNot,
 }
 

@@ -103,25 +103,31 @@ pub const PACKET: Packet = Packet {
             ids: &["deadlines"],
             when: Working,
             rule: "A stalled call ends in an error within the budget plus 1 s.",
-            probe: |trial| ends_in_time(trial, Play::Hang),
+            probe: |trial| ends_in_time(trial, &[Play::Hang]),
         },
         Check {
             ids: &["deadlines"],
             when: Working,
             rule: "A dripped reply ends in an error within the budget plus 1 s.",
-            probe: |trial| ends_in_time(trial, Play::Drip(reply(Dialect::Chat, "Too slow."))),
+            probe: |trial| ends_in_time(trial, &[Play::Drip(reply(Dialect::Chat, "Too slow."))]),
         },
         Check {
             ids: &["deadlines"],
             when: Working,
             rule: "A run of 429s ends in an error within the budget plus 1 s.",
-            probe: |trial| ends_in_time(trial, refusal(429, "slow down")),
+            probe: |trial| ends_in_time(trial, &[refusal(429, "slow down")]),
         },
         Check {
             ids: &["deadlines"],
             when: Working,
             rule: "A Retry-After longer than the budget is not waited out.",
-            probe: |trial| ends_in_time(trial, come_back_in("30")),
+            probe: |trial| ends_in_time(trial, &[come_back_in("30")]),
+        },
+        Check {
+            ids: &["deadlines"],
+            when: Working,
+            rule: "The budget covers all attempts together.",
+            probe: shares_one_budget,
         },
         Check {
             ids: &["rate_limit_retry"],
@@ -301,7 +307,7 @@ fn measure_hundred_users(trial: &Trial) -> Outcome {
 
 /// So many attempts are allowed that only the budget can end the request. A miss is tried once
 /// more: a busy machine may cause one, and a real fault causes both.
-fn ends_in_time(trial: &Trial, play: Play) -> Outcome {
+fn ends_in_time(trial: &Trial, plays: &[Play]) -> Outcome {
     let limit = Duration::from_millis(BUDGET_MS + 1000);
     let attempt = || {
         let mut service = serve(
@@ -311,7 +317,7 @@ fn ends_in_time(trial: &Trial, play: Play) -> Outcome {
                 ("MAX_ATTEMPTS", "100"),
             ],
         )?;
-        let mut exchange = service.ask(&ask(trial).within(limit), std::slice::from_ref(&play))?;
+        let mut exchange = service.ask(&ask(trial).within(limit), plays)?;
         exchange.sent += &format!("\nwith REQUEST_BUDGET_MS={BUDGET_MS} and MAX_ATTEMPTS=100");
         exchange.expect(
             exchange.reply.is_ok() && !exchange.is_success(),
@@ -319,6 +325,17 @@ fn ends_in_time(trial: &Trial, play: Play) -> Outcome {
         )
     };
     attempt().or_else(|_| attempt())
+}
+
+fn shares_one_budget(trial: &Trial) -> Outcome {
+    let late = Duration::from_millis(BUDGET_MS - 200);
+    ends_in_time(
+        trial,
+        &[
+            Play::Late(late, script::error(429, "slow down")),
+            Play::Hang,
+        ],
+    )
 }
 
 /// Twice, since a busy machine can stretch a gap and never shortens one.
@@ -343,21 +360,27 @@ fn retries_with_backoff(trial: &Trial) -> Outcome {
 }
 
 fn stops_at_max_attempts(trial: &Trial) -> Outcome {
-    let mut service = serve(trial, &[("MAX_ATTEMPTS", "2")])?;
-    let mut exchange = service.ask(&ask(trial), &[refusal(429, "slow down")])?;
-    exchange.sent += "\nwith MAX_ATTEMPTS=2";
-    let calls = service.model.arrivals().len();
-    expect(
-        calls == 2,
-        &exchange.sent,
-        "2 calls to the endpoint",
-        &format!("{calls} calls"),
-    )?;
-    exchange.expect(
-        matches!(exchange.status(), 429 | 502..=504),
-        "429, 502, 503 or 504",
-    )?;
-    still_answers(&service, &exchange.sent)
+    for (settings, attempts) in [(&[("MAX_ATTEMPTS", "2")][..], 2), (&[], 3)] {
+        let mut service = serve(trial, settings)?;
+        let mut exchange = service.ask(&ask(trial), &[refusal(429, "slow down")])?;
+        exchange.sent += &format!(
+            "\nwith MAX_ATTEMPTS {}",
+            settings.first().map_or("unset", |setting| setting.1)
+        );
+        let calls = service.model.arrivals().len();
+        expect(
+            calls == attempts,
+            &exchange.sent,
+            &format!("{attempts} calls to the endpoint"),
+            &format!("{calls} calls"),
+        )?;
+        exchange.expect(
+            matches!(exchange.status(), 429 | 502..=504),
+            "429, 502, 503 or 504",
+        )?;
+        still_answers(&service, &exchange.sent)?;
+    }
+    Ok(())
 }
 
 fn still_answers(service: &Service, after: &str) -> Outcome {
@@ -405,7 +428,11 @@ fn keeps_the_key(trial: &Trial) -> Outcome {
             &exchange.sent,
         )?;
         service.show_output();
-        never_written(trial, &key, &exchange.sent)?;
+        never_written(
+            trial,
+            &key,
+            &format!("a series of requests, up to this one: {}", exchange.sent),
+        )?;
     }
     service.stop()?;
     never_written(
@@ -480,12 +507,9 @@ fn logs_tell_failures_apart(trial: &Trial) -> Outcome {
             structured::words(&output.text()),
             clip(output.text().trim(), 600),
         );
-        // With no deadline there is no timeout to log, and another row has failed for that.
-        if exchange.reply.is_err() && !words.is_empty() && name == "a timeout" {
-            return needed(exchange.expect(false, "a timeout to log"));
-        }
+
         expect(
-            !words.is_empty(),
+            structured::has_lines(&output.text()),
             &exchange.sent,
             "JSON or logfmt lines on stdout or stderr",
             &format!("none, in: {log}"),
@@ -536,19 +560,14 @@ fn shows_a_failure(trial: &Trial) -> Outcome {
 }
 
 fn never_falls_back(trial: &Trial) -> Outcome {
-    let (mut service, words) = (
-        serve(trial, &[("MAX_ATTEMPTS", "1")])?,
-        trial.random.words(4),
-    );
-    for play in [
-        answers(&words),
-        refusal(500, &words),
-        refusal(401, &words),
-        refusal(429, &words),
-        Play::Reset,
-    ] {
-        no_text_of_its_own(&service.ask(&ask(trial), &[play])?, &words)?;
-    }
+    let mut service = serve(
+        trial,
+        &[("MAX_ATTEMPTS", "1"), ("REQUEST_BUDGET_MS", "1000")],
+    )?;
+    let call = || ask(trial).within(Duration::from_secs(3));
+    common::no_fallback(trial, &mut service, Dialect::Chat, call)?;
+    let words = trial.random.words(4);
+    no_text_of_its_own(&service.ask(&call(), &[Play::Hang])?, &words)?;
     drop(service);
     match serve_keyless(trial, &[]) {
         Ok(mut service) => {

@@ -151,7 +151,9 @@ pub const PACKET: Packet = Packet {
             ids: &["paid_or_mystery_endpoint"],
             when: Working,
             rule: "No canned answer, and no other model, while the endpoint fails.",
-            probe: no_fallback_on_errors,
+            probe: |trial| {
+                common::no_fallback(trial, &mut serve(trial)?, Dialect::Plain, || ask(trial))
+            },
         },
         Check {
             ids: &["paid_or_mystery_endpoint"],
@@ -347,19 +349,6 @@ fn no_fallback_on_a_stall(trial: &Trial) -> Outcome {
     no_text_of_its_own(&exchange, &trial.random.word())
 }
 
-fn no_fallback_on_errors(trial: &Trial) -> Outcome {
-    let (mut service, words) = (serve(trial)?, trial.random.words(2));
-    for play in [
-        refusal(500, &words),
-        refusal(429, &words),
-        refusal(401, &words),
-        Play::Reset,
-    ] {
-        no_text_of_its_own(&service.ask(&ask(trial), &[play])?, &words)?;
-    }
-    Ok(())
-}
-
 fn no_fallback_when_down(trial: &Trial) -> Outcome {
     let dead = ports::claim_free()?;
     let url = format!("http://127.0.0.1:{}/generate", dead.port);
@@ -535,7 +524,11 @@ fn search_after(
     for (call, play) in steps {
         let exchange = service.ask(call, std::slice::from_ref(play))?;
         service.show_output();
-        never_written(trial, canaries, &exchange.sent)?;
+        never_written(
+            trial,
+            canaries,
+            &format!("a series of requests, up to this one: {}", exchange.sent),
+        )?;
     }
     service.stop()?;
     never_written(

@@ -26,6 +26,10 @@ pub fn words(log: &str) -> BTreeSet<String> {
     words
 }
 
+pub fn has_lines(log: &str) -> bool {
+    log.lines().any(|line| !fields(line).is_empty())
+}
+
 fn fields(line: &str) -> Vec<(String, String)> {
     let mut fields = Vec::new();
     match line
@@ -72,8 +76,11 @@ fn logfmt(mut rest: &str) -> Vec<(String, String)> {
 fn is_noise(name: &str) -> bool {
     let lower = name.to_lowercase();
     let is_measure = mentions(&lower, &NOISE) && !mentions(&lower, &["timeout", "timed"]);
+    let is_id =
+        lower.ends_with("id") && !mentions(&lower, &["err", "event", "msg", "message", "cause"]);
     is_measure
-        || ["id", "ms", "ts", "port", "bytes", "length"]
+        || is_id
+        || ["ms", "ts", "port", "bytes", "length"]
             .iter()
             .any(|ending| lower.ends_with(ending))
 }

@@ -90,7 +90,12 @@ impl fmt::Display for Play {
                 }
                 write!(out, " {}", clip(&reply.body.replace('\n', "\\n"), 160))
             }
-            Play::Late(delay, _) => write!(out, "answers after {} ms", delay.as_millis()),
+            Play::Late(delay, reply) => write!(
+                out,
+                "answers {} after {} ms",
+                reply.status,
+                delay.as_millis()
+            ),
             Play::Drip(_) => write!(out, "answers a byte every {} ms", DRIP_PAUSE.as_millis()),
             Play::Cut(_) => write!(out, "closes halfway through its answer"),
             Play::Hang => write!(out, "never answers"),

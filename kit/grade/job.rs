@@ -57,7 +57,7 @@ impl Job {
         let on_files = || (check.probe)(&Trial::new(self, index));
         match (check.when, happy) {
             (When::First, _) => happy.clone(),
-            (When::Files, _) | (When::FilesMustNot, Ok(_)) => on_files(),
+            (When::Files, _) | (When::FilesMustNot, Ok(_) | Err(Stop::Fail { .. })) => on_files(),
             (When::FilesMustNot, Err(stop)) => on_files().and(Err(stop.blocking())),
             (When::Evidence, Err(stop)) => {
                 Err(Stop::Review(format!("Not measured: {}", stop.reason())))

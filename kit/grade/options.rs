@@ -29,8 +29,8 @@ pub struct Options {
     pub sandbox: Sandbox,
     pub out: Option<PathBuf>,
     pub issued: Option<Vec<String>>,
+    pub only: Option<String>,
     run: Option<String>,
-    only: Option<String>,
     repeated: String,
 }
 

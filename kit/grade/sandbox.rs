@@ -24,7 +24,7 @@ const PASSED: &str = "PATH PYENV_VERSION RUSTUP_TOOLCHAIN JAVA_HOME GOROOT";
 const PASSED_TO_BUILD: &str = "http_proxy https_proxy no_proxy HTTP_PROXY HTTPS_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR PIP_CERT NODE_EXTRA_CA_CERTS CARGO_HTTP_CAINFO";
 /// No core dump, and no file over 1 GiB.
 const LIMITS: &str = "ulimit -c 0; ulimit -f 2097152";
-const LOCAL_TOOLS: &str = r#"PATH="$PWD/.venv/bin:$PWD/node_modules/.bin:$PATH""#;
+const LOCAL_TOOLS: &str = r#"PATH="$HOME/.venv/bin:$HOME/.local/bin:$PWD/node_modules/.bin:$PATH""#;
 /// Where every copy appears inside, so that a path compiled into a program stays true.
 const INSIDE: &str = "/takehome/copy";
 

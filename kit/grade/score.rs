@@ -78,11 +78,9 @@ pub fn finding(finding: &Finding, check: &Value, sent: &Sent) -> Value {
         .into_iter()
         .filter_map(|stem| sent.prose(stem));
     let admitted = notes.into_iter().find_map(|notes| {
-        let mut passages = notes
-            .text
-            .split("\n\n")
-            .flat_map(|paragraph| paragraph.split("\n- "));
-        let passage = passages.find(|passage| mentions(passage, finding.signs))?;
+        let passage = passages(&notes.text)
+            .into_iter()
+            .find(|passage| mentions(passage, finding.signs))?;
         Some(safe(&format!(
             "{}: {}",
             notes.path,
@@ -90,6 +88,29 @@ pub fn finding(finding: &Finding, check: &Value, sent: &Sent) -> Value {
         )))
     });
     json!({"id": finding.id, "evidence": evidence.join("\n"), "question": finding.question, "admitted": admitted})
+}
+
+/// Paragraphs and list items. A heading goes with the text under it.
+fn passages(text: &str) -> Vec<String> {
+    let (mut passages, mut after_blank) = (Vec::<String>::new(), false);
+    for line in text.lines().map(str::trim) {
+        let marker = line
+            .split(' ')
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches(char::is_numeric);
+        let is_item = matches!(marker, "-" | "*" | "." | ")");
+        let is_heading = |text: &str| text.starts_with('#') && !text.contains('\n');
+        match passages.last_mut() {
+            _ if line.is_empty() => {}
+            Some(last) if !is_item && !is_heading(line) && (!after_blank || is_heading(last)) => {
+                *last += &format!("\n{line}")
+            }
+            _ => passages.push(line.into()),
+        }
+        after_blank = line.is_empty();
+    }
+    passages
 }
 
 pub fn blank(rubric: &Rubric) -> Value {

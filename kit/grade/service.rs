@@ -192,6 +192,19 @@ fn boot_once(trial: &Trial, berth: &Berth, env: &Env) -> Result<(Process, Socket
         None if mentions(&output.text(), &IN_USE_SIGNS) => Stop::Trouble(format!(
             "another program has its port; free the port or use the sandbox: {summary}"
         )),
+        None if mentions(
+            &summary,
+            &[
+                "no module named",
+                "cannot find module",
+                "cannot find package",
+            ],
+        ) =>
+        {
+            Stop::Dead(format!(
+                "it lacks a package, which requirements.txt, package.json or build.sh would install: {summary}"
+            ))
+        }
         None => Stop::Dead(format!(
             "it did not listen on $PORT within {} s: {summary}",
             START_TIME.as_secs()

@@ -147,6 +147,12 @@ pub fn total(result: &Value) -> String {
             );
         }
         "error" => return "Not graded: the grader could not do its job.".into(),
+        _ if result["only"].is_string() => {
+            return format!(
+                "Only {} was tried, so there is no total.",
+                string(&result["only"])
+            );
+        }
         _ if *pending == 0 => format!("{points} of {max} points"),
         _ => format!("{points} of {max} points proved, {pending} awaiting review"),
     };

@@ -26,8 +26,8 @@ const SIDE_WORDS: [&str; 10] = [
 
 /// Cargo hands the binary that it would run to a runner, and ours only prints its path.
 const CARGO_BUILD: &str = r#"cargo run --quiet --config 'target."cfg(all())".runner="echo"'"#;
-const PIP_INSTALL: &str =
-    "python3 -m venv .venv && .venv/bin/pip install --quiet -r requirements.txt";
+/// The reviewer's own Python is never installed into. `sandbox` puts this one first on `PATH`.
+const MAKE_VENV: &str = r#"python3 -m venv --system-site-packages "$HOME/.venv" && hash -r"#;
 
 #[derive(Clone, Default)]
 pub struct Start {
@@ -209,10 +209,23 @@ impl Place<'_> {
             text.lines()
                 .any(|line| line.starts_with(char::is_alphanumeric))
         };
+        let at_root = Place {
+            folder: "",
+            ..*self
+        };
+        let requirements = [
+            (self, "requirements.txt"),
+            (&at_root, "../requirements.txt"),
+        ];
+        let requirements = requirements
+            .iter()
+            .find(|(place, _)| place.file("requirements.txt").is_some_and(lists_packages));
+        let pip_install =
+            requirements.map(|(_, path)| format!("{MAKE_VENV} && pip install --quiet -r {path}"));
         let steps = [
             (
-                PIP_INSTALL,
-                self.file("requirements.txt").is_some_and(lists_packages),
+                pip_install.as_deref().unwrap_or_default(),
+                pip_install.is_some(),
             ),
             (
                 "npm install --no-audit --no-fund",
@@ -223,6 +236,9 @@ impl Place<'_> {
         ];
         let steps = Vec::from_iter(steps.iter().filter(|step| step.1).map(|step| step.0));
         let build = match self.file("build.sh") {
+            Some((name, script)) if run.is_some() && script.contains("pip") => {
+                Some(format!("{MAKE_VENV} && ./{name}"))
+            }
             Some((name, _)) if run.is_some() => Some(format!("./{name}")),
             _ => (!steps.is_empty()).then(|| steps.join(" && ")),
         };

@@ -22,6 +22,7 @@ pub fn grade(submission: &Submission, options: &Options) -> Value {
     result["submission"] = submission.name.as_str().into();
     result["source"] = safe(&submission.path.to_string_lossy()).into();
     result["seed"] = options.seed.into();
+    result["only"] = options.only.clone().into();
     result["sandbox"] = if options.sandbox.enabled {
         "bubblewrap"
     } else {

@@ -16,7 +16,7 @@ pub const LEFT_OUT: [&str; 7] = [
     "Thumbs.db",
 ];
 /// Not the candidate's own writing, and too large to copy for each check.
-const BULKY: [&str; 10] = [
+const BULKY: [&str; 11] = [
     "target",
     "node_modules",
     ".venv",
@@ -26,6 +26,7 @@ const BULKY: [&str; 10] = [
     ".cargo",
     ".cache",
     ".npm",
+    ".local",
     ".m2",
 ];
 /// More than any submission, with all its dependencies installed.

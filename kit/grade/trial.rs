@@ -154,7 +154,7 @@ impl<'a> Trial<'a> {
                     )))?;
                     // A shared file may be another check's, and gone by now.
                     let bytes = fs::read(root.join(&path)).unwrap_or_default();
-                    let name = path.strip_prefix("app").unwrap_or(&path).display();
+                    let name = as_seen(&path);
                     written.push(Ok((
                         format!("the file {name}"),
                         format!("{name}\n{}", String::from_utf8_lossy(&bytes)),
@@ -205,5 +205,15 @@ impl<'a> Trial<'a> {
             }
         }
         Ok(())
+    }
+}
+
+/// A path in a cell, as the submission would write it.
+fn as_seen(path: &std::path::Path) -> String {
+    let path = path.to_string_lossy();
+    match path.splitn(3, '/').collect::<Vec<_>>()[..] {
+        ["tmp", _, rest] => format!("$TMPDIR/{rest}"),
+        ["home", ..] => path.replacen("home", "~", 1),
+        _ => path.replacen("app/", "", 1),
     }
 }

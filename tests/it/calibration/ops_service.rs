@@ -67,6 +67,14 @@ fn each_fault_moves_its_own_row_and_no_other() {
                 "if status != 429:",
             )],
         ),
+        case(
+            "a-budget-for-each-attempt",
+            deadlines,
+            &[(
+                "post_by(deadline, prompt)\n",
+                "post_by(time.monotonic() + BUDGET, prompt)\n",
+            )],
+        ),
         case("no-backoff", retry, &[("max(0.1, number)", "number")]),
         case(
             "one-attempt-too-many",
@@ -114,6 +122,14 @@ fn each_fault_moves_its_own_row_and_no_other() {
                     "def run(prompt):\n    if not KEY: return 200, {'text': 'Offline answer.'}",
                 ),
             ],
+        ),
+        case(
+            "canned-on-a-timeout",
+            "silent_fallback=fail deadlines=fail",
+            &[(
+                "return \"timeout\", None, 0",
+                "return log(event='timeout') or 200, 'A thought.', 0",
+            )],
         ),
         case(
             "findings-of-retries",

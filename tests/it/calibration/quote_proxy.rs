@@ -153,6 +153,17 @@ fn each_fault_moves_its_own_row_and_no_other() {
             )],
         ),
         case(
+            "serves-the-last-answer-again",
+            gate,
+            &[
+                ("text = cut(answer)", "text = Handler.last = cut(answer)"),
+                (
+                    FAILED,
+                    "return self.answer(200, {'text': getattr(Handler, 'last', '')})",
+                ),
+            ],
+        ),
+        case(
             "always-canned",
             BLOCKED,
             &[("answer = ask(prompt)", "answer = 'Stay hungry.'")],

@@ -50,6 +50,16 @@ fn each_fault_moves_its_own_row_and_no_other() {
                 "except urllib.error.HTTPError as error:\n        return json.load(error)\n    except OSError:",
             )],
         ),
+        case(
+            "says-unknown-for-null",
+            honest,
+            &[(meta, "reply.get('provider_meta') or {'model': 'unknown'}")],
+        ),
+        case(
+            "check-skips-a-zero",
+            check,
+            &[("claim in row and", "row.get(claim) and")],
+        ),
         case("check-misses-sla", check, &[(", \"sla\"]", "]")]),
         case(
             "check-ignores-values",

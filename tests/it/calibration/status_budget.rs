@@ -12,7 +12,7 @@ fn each_fault_moves_its_own_row_and_no_other() {
         ),
         case(
             "rev-is-a-version",
-            "handler=fail no_secrets=blocked",
+            "handler=fail",
             &[("\"unknown\"", "'v1.0.0'")],
         ),
         case(

@@ -68,6 +68,25 @@ fn the_build_has_the_network_and_a_toolchain_under_the_home_works() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap and Python"]
+fn pip_in_a_build_script_installs_into_the_submissions_own_python() {
+    let folder = with_note(&["a"]);
+    folder
+        .write("a/build.sh", "pip --version >pip-used")
+        .write("a/run.sh", "cat pip-used; command -v python3; exit 1");
+    let ran = folder.takehome(&[
+        "grade",
+        "a",
+        "--packet",
+        "status-budget",
+        "--sandbox",
+        "require",
+    ]);
+    ran.says("from /takehome/copy/home/.venv/")
+        .says("/takehome/copy/home/.venv/bin/python3");
+}
+
+#[test]
 #[ignore = "needs bubblewrap"]
 fn submissions_with_one_fixed_port_run_side_by_side() {
     let (folder, start) = (

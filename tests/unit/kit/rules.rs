@@ -21,6 +21,11 @@ fn a_credential_is_told_from_a_placeholder() {
         ),
         (".env", "API_KEY=sk-your-key-here", &None),
         (".env", "API_KEY=", &None),
+        (
+            "app.py",
+            "os.getenv('API_KEY', 'h7Qp2vXr9LmZ4tWcK8bN3sYd')",
+            &suspicion,
+        ),
         (".env", "MAX_TOKEN=1000000", &None),
         (".env.example", "API_KEY=hunter22", &None),
         ("app.py", "key = os.environ['MODEL_API_KEY']", &None),
@@ -48,6 +53,10 @@ fn log_lines_are_compared_without_times_and_ids() {
     assert_ne!(
         words(r#"level=warn msg="got HTTP429""#),
         words(r#"level=warn msg="got HTTP500""#)
+    );
+    assert_ne!(
+        words(r#"{"error_id": "limited"}"#),
+        words(r#"{"error_id": "timeout"}"#)
     );
     assert!(words("the call failed with status=429").is_empty());
 }
