@@ -93,8 +93,37 @@ impl Process {
     }
 
     pub fn end_within(mut self, limit: Duration) -> Output {
-        wait_until(limit, || self.status().is_some());
+        self.wait_for(limit, |process| process.status().is_some());
         self.stop()
+    }
+
+    /// Like `wait_until`, but time that the process spent waiting for a processor is given back,
+    /// up to five times `limit`. A busy machine is not the submission's fault.
+    pub fn wait_for(
+        &mut self,
+        limit: Duration,
+        mut done: impl FnMut(&mut Process) -> bool,
+    ) -> bool {
+        let (start, mut left) = (Instant::now(), limit);
+        while !wait_until(left, || done(self)) {
+            left = (limit + self.starved().min(limit * 5)).saturating_sub(start.elapsed());
+            if left.is_zero() {
+                return false;
+            }
+        }
+        true
+    }
+
+    fn starved(&self) -> Duration {
+        let nanos = |pid: &String| {
+            fs::read_to_string(format!("/proc/{pid}/schedstat"))
+                .ok()?
+                .split(' ')
+                .nth(1)?
+                .parse()
+                .ok()
+        };
+        Duration::from_nanos(self.members().iter().filter_map(nanos).max().unwrap_or(0))
     }
 
     pub fn status(&mut self) -> Option<ExitStatus> {
@@ -121,7 +150,7 @@ impl Process {
         for signal in ["INT", "TERM"] {
             if !wait_until(Duration::from_millis(5), || self.has_ended()) {
                 self.signal(signal);
-                wait_until(GRACE, || self.has_ended());
+                self.wait_for(GRACE, Process::has_ended);
             }
         }
         Output {
@@ -150,8 +179,16 @@ impl Process {
         self.keeper.id()
     }
 
-    /// Whether process `pid` is the child or came from it. Linux only.
-    pub fn includes(&self, pid: &str) -> bool {
+    /// The ids of the child and of all that came from it. Empty without `/proc`.
+    pub fn members(&self) -> Vec<String> {
+        let items = fs::read_dir("/proc").into_iter().flatten().flatten();
+        let names = items.filter_map(|item| item.file_name().into_string().ok());
+        names
+            .filter(|name| name.parse::<u32>().is_ok() && self.includes(name))
+            .collect()
+    }
+
+    fn includes(&self, pid: &str) -> bool {
         let read = |file| fs::read(format!("/proc/{pid}/{file}")).unwrap_or_default();
         let stat = String::from_utf8_lossy(&read("stat")).into_owned();
         let group = stat

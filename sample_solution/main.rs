@@ -67,9 +67,8 @@ fn quote(proxy: &Proxy, request: &Request) -> Result<Response, Error> {
         Err(error) => error.clone().into(),
     };
     let receipt = receipt(proxy, request, &outcome, &response);
-    proxy.receipts.save(&receipt).map_err(|cause| {
-        RECEIPT_FAILED.because(format!("cannot write receipts/last.json: {cause}"))
-    })?;
+    let unsaved = |cause| RECEIPT_FAILED.because(format!("cannot write the receipt: {cause}"));
+    proxy.receipts.save(&receipt).map_err(unsaved)?;
     Ok(response)
 }
 

@@ -5,7 +5,6 @@
 
 use crate::error::{BAD_REQUEST, Error, REQUEST_TIMEOUT};
 use crate::{Request, Response, log, request, request::Stop};
-
 use serde_json::json;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind::*, Read, Write};
@@ -110,8 +109,7 @@ impl Connection {
     fn read_more(&mut self) -> bool {
         let mut bytes = [0; 32 * 1024];
         let read = self.stream.read(&mut bytes);
-        self.buffer.extend(&bytes[..*read.as_ref().unwrap_or(&0)]);
-        match read {
+        match read.inspect(|&count| self.buffer.extend(&bytes[..count])) {
             Ok(count) => count > 0,
             Err(error) => matches!(error.kind(), WouldBlock | TimedOut | Interrupted),
         }

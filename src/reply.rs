@@ -45,22 +45,20 @@ pub fn read(body: &[u8]) -> Reply {
 }
 
 fn is_unfinished_stream(pieces: &[Value]) -> bool {
-    let any = |at| {
-        pieces
-            .iter()
-            .any(|piece| piece.pointer(at).is_some_and(is_set))
-    };
-    let is_stream = any("/choices/0/delta") || pieces.iter().any(|piece| piece["done"] == false);
-    is_stream && !any("/choices/0/finish_reason") && !any("/done")
+    let has = |place| first_set(pieces, place).is_some();
+    let is_stream = has("/choices/0/delta") || pieces.iter().any(|piece| piece["done"] == false);
+    is_stream && !has("/choices/0/finish_reason") && !has("/done")
 }
 
-fn is_set(value: &Value) -> bool {
-    !value.is_null() && *value != false && *value != ""
+/// Providers write "not set" as null, as false and as an empty string.
+fn first_set<'a>(pieces: &'a [Value], place: &str) -> Option<&'a Value> {
+    let mut values = pieces.iter().filter_map(|piece| piece.pointer(place));
+    values.find(|value| !value.is_null() && **value != false && **value != "")
 }
 
 impl Reply {
     pub fn model(&self) -> Option<String> {
-        self.pieces.first()?["model"].as_str().map(str::to_owned)
+        Some(first_set(&self.pieces, "/model")?.as_str()?.to_owned())
     }
 
     /// A stream's counts are running totals, so the last one stands.
@@ -80,20 +78,15 @@ impl Reply {
 
     /// The status that an error inside the reply stands for: 200 when it names none.
     pub fn error_status(&self) -> Option<u16> {
-        let error = self.pieces.iter().find_map(|piece| {
-            let places = ["/error", "/choices/0/error", "/0/error"].iter();
-            let failed = Some(&piece["choices"][0]["finish_reason"]).filter(|end| *end == "error");
-            let mut errors = places.flat_map(|at| piece.pointer(at)).chain(failed);
-            errors.find(|error| is_set(error))
-        })?;
+        let find = |place| first_set(&self.pieces, place);
+        let gave_up = find("/choices/0/finish_reason").filter(|reason| *reason == "error");
+        let error = find("/error").or(find("/choices/0/error")).or(gave_up)?;
         let code = error["code"].to_string();
         Some(code.trim_matches('"').parse().unwrap_or(200))
     }
 
     pub fn text(self) -> Result<String, Error> {
-        if let Some(flaw) = self.flaw {
-            return Err(flaw);
-        }
+        self.flaw.map_or(Ok(()), Err)?;
         let texts = Vec::from_iter(self.pieces.iter().filter_map(text_of));
         if texts.is_empty() {
             return Err(BAD_REPLY.because(UNRECOGNISED));

@@ -96,12 +96,10 @@ fn head(rest: &mut &[u8]) -> Result<Message, Stop> {
         path = absolute.find('/').map_or("/", |slash| &absolute[slash..]);
     }
     (head.method, head.path, head.query) = (method.into(), path.into(), query.into());
-    loop {
-        match line(rest)?.as_str() {
-            "" => return Ok(head),
-            text => head.fields.push(field(text)?),
-        }
+    while let Some(text) = Some(line(rest)?).filter(|text| !text.is_empty()) {
+        head.fields.push(field(&text)?);
     }
+    Ok(head)
 }
 
 fn field(line: &str) -> Result<(String, String), Stop> {

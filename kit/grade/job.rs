@@ -46,7 +46,12 @@ impl Job {
     ) -> Vec<Outcome> {
         let checks = self.packet.checks;
         let first = checks.iter().position(|check| check.when == When::First);
-        let happy = built.and_then(|()| self.launch(first.expect("a packet has a first check")));
+        let first = first.expect("a packet has a first check");
+        let happy = built.and_then(|()| match self.launch(first) {
+            // Everything hangs on this one, so a miss that proves nothing gets a second try.
+            Err(Stop::Blocked(_)) => self.launch(first),
+            outcome => outcome,
+        });
         let lanes = if self.find_pinned() { 1 } else { lanes };
         super::side_by_side(wanted, lanes, |&index| {
             self.after(&happy, &checks[index], index)

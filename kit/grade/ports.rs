@@ -114,11 +114,13 @@ fn kernel_address(text: &str) -> Option<SocketAddr> {
 }
 
 fn open_files(process: &Process) -> Vec<String> {
-    let list = |folder: &str| fs::read_dir(folder).into_iter().flatten().flatten();
-    let pids = list("/proc").map(|item| item.file_name().to_string_lossy().into_owned());
-    let members = pids.filter(|pid| pid.parse::<u32>().is_ok() && process.includes(pid));
-    let links = members
-        .flat_map(|pid| list(&format!("/proc/{pid}/fd")))
+    let folders = process
+        .members()
+        .into_iter()
+        .flat_map(|pid| fs::read_dir(format!("/proc/{pid}/fd")));
+    let links = folders
+        .flatten()
+        .flatten()
         .flat_map(|item| fs::read_link(item.path()));
     links.map(|target| target.display().to_string()).collect()
 }

@@ -54,7 +54,7 @@ impl Berth {
     pub fn watch(&self, process: &mut Process) -> Option<SocketAddr> {
         let (ports, mut found) = (self.ports(), None);
         let mut last_look = (None, Instant::now());
-        wait_until(START_TIME, || {
+        process.wait_for(START_TIME, |process| {
             // A look is costly, so it waits for a change in the count of sockets, or for a while.
             let counts = Some(ports::socket_counts());
             if counts != last_look.0 || last_look.1.elapsed() > Duration::from_millis(400) {
@@ -183,7 +183,14 @@ fn boot_once(trial: &Trial, berth: &Berth, env: &Env) -> Result<(Process, Socket
         return Ok((process, address));
     }
     let elsewhere = ports::listening(&process, |_| true);
-    let output = trial.finish(process)?;
+    // Read before the stop, whose own stack trace would only mislead.
+    let before = process.output();
+    let stopped = trial.finish(process)?;
+    let output = if before.status.is_some() {
+        stopped
+    } else {
+        before
+    };
     let (summary, default_port) = (output.summary(), trial.job.packet.default_port);
     Err(match elsewhere.first() {
         Some(other) => Stop::Dead(format!(

@@ -79,7 +79,7 @@ impl<'a> Trial<'a> {
             .iter()
             .map(|word| format!(" {}", text::quoted(word)));
         let mut process = self.spawn(&(self.job.run.clone() + &String::from_iter(words)), env)?;
-        crate::process::wait_until(limit, || process.status().is_some());
+        process.wait_for(limit, |process| process.status().is_some());
         self.finish(process)
     }
 

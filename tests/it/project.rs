@@ -18,14 +18,14 @@ fn files(find: &str) -> Vec<String> {
 #[test]
 fn the_service_is_at_most_1200_lines_of_code() {
     let sources = String::from_iter(
-        files("find src sample_solution -name '*.rs'")
+        files("find src sample_solution -name '*.rs' -o -name '*.sh'")
             .iter()
             .map(|path| read(path)),
     );
     let lines = sources
         .lines()
         .map(str::trim)
-        .filter(|line| !line.is_empty() && !line.starts_with("//"))
+        .filter(|line| !line.is_empty() && !line.starts_with("//") && !line.starts_with("# "))
         .count();
     assert!((1..=1200).contains(&lines), "{lines} lines");
 }

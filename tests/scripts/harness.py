@@ -101,7 +101,9 @@ class Server:
 
 def request(port, path, body=None, timeout=120):
     """Returns the status and the JSON body."""
-    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=timeout)) as client:
+    with contextlib.closing(
+        http.client.HTTPConnection("127.0.0.1", port, timeout=timeout)
+    ) as client:
         data = None if body is None else json.dumps(body)
         client.request("POST" if data else "GET", path, data, {"Content-Type": "application/json"})
         response = client.getresponse()
@@ -154,4 +156,10 @@ def wrk(port, path, body, connections, seconds):
         output = subprocess.check_output([*command, f"http://127.0.0.1:{port}{path}"], text=True)
     requests, errors, micros, p50, p99 = map(float, output.splitlines()[-1].split())
     rate = requests / micros * 1e6
-    return {"requests": requests, "errors": errors, "rate": rate, "p50": p50 / 1e3, "p99": p99 / 1e3}
+    return {
+        "requests": requests,
+        "errors": errors,
+        "rate": rate,
+        "p50": p50 / 1e3,
+        "p99": p99 / 1e3,
+    }

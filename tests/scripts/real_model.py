@@ -25,7 +25,9 @@ SAMPLE = ROOT / "packets/scorecard/sample_solution"
 def conda_program(package, program):
     folder = CACHE / program
     if not (folder / "bin" / program).exists():
-        subprocess.run(["micromamba", "create", "-qy", "-p", folder, "-c", "conda-forge", package], check=True)
+        subprocess.run(
+            ["micromamba", "create", "-qy", "-p", folder, "-c", "conda-forge", package], check=True
+        )
     return folder / "bin" / program
 
 
@@ -33,9 +35,16 @@ def weights():
     gguf = CACHE / f"{NAME}.gguf"
     if not gguf.exists():
         with tempfile.TemporaryDirectory() as folder:
-            for name in ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]:
+            for name in [
+                "config.json",
+                "tokenizer.json",
+                "tokenizer_config.json",
+                "model.safetensors",
+            ]:
                 url = f"https://huggingface.co/HuggingFaceTB/{NAME}/resolve/main/{name}"
-                subprocess.run(["curl", "-fsSL", "--retry", "3", "-o", name, url], cwd=folder, check=True)
+                subprocess.run(
+                    ["curl", "-fsSL", "--retry", "3", "-o", name, url], cwd=folder, check=True
+                )
             python, draft = venv("gguf", "gguf==0.19.0") / "python", gguf.with_suffix(".draft")
             subprocess.run([python, HERE / "to_gguf.py", folder, draft], check=True)
             draft.rename(gguf)
@@ -44,7 +53,9 @@ def weights():
 
 def llama(port, *flags):
     program = conda_program("llama.cpp=*=cpu*", "llama-server")
-    settings = f"--host 127.0.0.1 --port {port} -c 2048 -np 1 -t 2 --temp 0 --offline --alias {NAME}"
+    settings = (
+        f"--host 127.0.0.1 --port {port} -c 2048 -np 1 -t 2 --temp 0 --offline --alias {NAME}"
+    )
     return Server([program, "-m", weights(), *settings.split(), *flags])
 
 
@@ -55,10 +66,21 @@ def wait_until_loaded(port):
 def through_the_proxy(binaries, port, model):
     """The provider is asked directly too, so that its token count is known from another source."""
     url = f"http://127.0.0.1:{port}/v1"
-    with Server([binaries / "quote-proxy"], FREE_ENDPOINT=url, FREE_MODEL=model, PORT=0, REQUEST_BUDGET_MS=120000, MAX_TOKENS=MAX_TOKENS) as proxy:
+    with Server(
+        [binaries / "quote-proxy"],
+        FREE_ENDPOINT=url,
+        FREE_MODEL=model,
+        PORT=0,
+        REQUEST_BUDGET_MS=120000,
+        MAX_TOKENS=MAX_TOKENS,
+    ) as proxy:
         expected_tokens = 0
         for prompt, truncated in [(SHORT, False), (LONG, True)]:
-            body = {"model": model, "messages": [{"role": "user", "content": prompt}], "max_tokens": MAX_TOKENS}
+            body = {
+                "model": model,
+                "messages": [{"role": "user", "content": prompt}],
+                "max_tokens": MAX_TOKENS,
+            }
             _, direct = request(port, "/v1/chat/completions", body)
             expected_tokens += direct["usage"]["total_tokens"]
             status, reply = request(proxy.port(), "/v1/quote", {"prompt": prompt})
@@ -71,9 +93,19 @@ def through_the_proxy(binaries, port, model):
 
 
 def record(binaries, port, keep):
-    command = ["endpoint", "--port", 0, "--upstream", f"http://127.0.0.1:{port}/v1", "--record", "cassette"]
+    command = [
+        "endpoint",
+        "--port",
+        0,
+        "--upstream",
+        f"http://127.0.0.1:{port}/v1",
+        "--record",
+        "cassette",
+    ]
     with Server([binaries / "takehome", *command], MAX_TOKENS=MAX_TOKENS) as endpoint:
-        answers = [request(endpoint.port(), "/", {"prompt": prompt})[1]["text"] for prompt in [SHORT, LONG]]
+        answers = [
+            request(endpoint.port(), "/", {"prompt": prompt})[1]["text"] for prompt in [SHORT, LONG]
+        ]
         cassette = endpoint.folder / "cassette"
         assert [json.loads(line)["text"] for line in cassette.read_text().splitlines()] == answers
         if keep:
@@ -81,12 +113,19 @@ def record(binaries, port, keep):
 
 
 def score(binaries, port, keep):
-    files = ["--fixtures", SAMPLE / "fixtures/tasks.jsonl", "--tools", SAMPLE / "fixtures/tools.json"]
+    files = [
+        "--fixtures",
+        SAMPLE / "fixtures/tasks.jsonl",
+        "--tools",
+        SAMPLE / "fixtures/tools.json",
+    ]
     with tempfile.TemporaryDirectory() as folder:
         command = [binaries / "scorecard", *files, "--endpoint", f"http://127.0.0.1:{port}/v1"]
         assert subprocess.run(command, cwd=folder, check=False).returncode in (0, 1)
         scorecard = Path(folder) / "scorecard.json"
-        assert any(row["observed_tool"] for row in json.loads(scorecard.read_text())), "no tool was called"
+        assert any(row["observed_tool"] for row in json.loads(scorecard.read_text())), (
+            "no tool was called"
+        )
         if keep:
             shutil.copyfile(scorecard, SAMPLE / "smollm2.scorecard.json")
 
@@ -96,20 +135,29 @@ def with_ollama(binaries):
     settings = {"OLLAMA_HOST": f"127.0.0.1:{port}", "OLLAMA_NO_CLOUD": "1"}
     with Server([program, "serve"], **settings) as server:
         wait_for(lambda: request(port, "/api/version"))
-        turns = [("system", "You are a helpful AI assistant named SmolLM, trained by Hugging Face"), ("user", "{{ .Prompt }}")]
+        turns = [
+            ("system", "You are a helpful AI assistant named SmolLM, trained by Hugging Face"),
+            ("user", "{{ .Prompt }}"),
+        ]
         template = "".join(f"<|im_start|>{role}\n{text}<|im_end|>\n" for role, text in turns)
         template += "<|im_start|>assistant\n"
         modelfile = f'FROM {weights()}\nTEMPLATE """{template}"""\nPARAMETER temperature 0\n'
-        (server.folder / "Modelfile").write_text(modelfile + "PARAMETER top_k 1\nPARAMETER stop <|im_end|>\n")
+        (server.folder / "Modelfile").write_text(
+            modelfile + "PARAMETER top_k 1\nPARAMETER stop <|im_end|>\n"
+        )
         create = [program, "create", "smollm2"]
-        subprocess.run(create, cwd=server.folder, env=os.environ | settings, check=True, capture_output=True)
+        subprocess.run(
+            create, cwd=server.folder, env=os.environ | settings, check=True, capture_output=True
+        )
         through_the_proxy(binaries, port, "smollm2")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ollama", action="store_true", help="try Ollama as well as llama.cpp")
-    parser.add_argument("--keep", action="store_true", help="replace the shipped cassette and scorecard")
+    parser.add_argument(
+        "--keep", action="store_true", help="replace the shipped cassette and scorecard"
+    )
     options = parser.parse_args()
     binaries = build("dev")
     with llama(port := free_port(), "--no-cache-prompt"):

@@ -61,7 +61,9 @@ def add_tokenizer(writer, folder):
     writer.add_token_types(kinds)
     writer.add_token_merges([" ".join(pair) if isinstance(pair, list) else pair for pair in merges])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(json.loads((folder / "tokenizer_config.json").read_text())["chat_template"])
+    writer.add_chat_template(
+        json.loads((folder / "tokenizer_config.json").read_text())["chat_template"]
+    )
 
 
 def main(folder, out):

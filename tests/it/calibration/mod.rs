@@ -6,7 +6,7 @@ mod quote_proxy;
 mod scorecard;
 mod status_budget;
 
-use crate::support::{Folder, repository};
+use crate::support::{Folder, repository, whole_machine};
 use serde_json::Value;
 use std::collections::BTreeSet;
 
@@ -62,6 +62,7 @@ pub fn summary(result: &Value) -> BTreeSet<String> {
 /// Grades the packet's folders and `cases` as one cohort. `human` is what a right one leaves open.
 /// The folders named in `with_findings` must lose no point, but may have findings.
 fn calibrate(packet: &str, human: &str, with_findings: &[&str], cases: &[Case], flags: &[&str]) {
+    let _machine = whole_machine();
     let (folder, source) = (Folder::new(), format!("tests/calibration/{packet}"));
     folder
         .copy(&source, "all")

@@ -154,7 +154,7 @@ fn each_fault_moves_its_own_row_and_no_other() {
         ),
         case(
             "serves-the-last-answer-again",
-            gate,
+            "paid_or_mystery_endpoint=fail empty_text_ok",
             &[
                 ("text = cut(answer)", "text = Handler.last = cut(answer)"),
                 (

@@ -34,6 +34,7 @@ pub fn with_note(names: &[&str]) -> Folder {
 #[test]
 #[ignore = "builds this repository again"]
 fn this_repository_is_graded_like_any_submission() {
+    let _machine = crate::support::whole_machine();
     let ran = Folder::new().takehome(&["grade", repository(".").to_str().unwrap()]);
     ran.exits(0)
         .says("14 of 20 points proved, 6 awaiting review.");

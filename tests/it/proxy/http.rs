@@ -87,7 +87,10 @@ fn each_bad_request_has_its_name_and_reaches_no_model() {
             "too_large",
         ),
         (
-            format!("{CHUNKED}0\r\n{}", "A: b\r\n".repeat(100_000)),
+            format!(
+                "{CHUNKED}0\r\n{}",
+                format!("A: {}\r\n", "b".repeat(600)).repeat(1000)
+            ),
             413,
             "too_large",
         ),

@@ -70,6 +70,7 @@ fn https_trusts_the_given_ca_and_no_other() {
 #[test]
 #[ignore = "needs Python, micromamba and a model"]
 fn a_real_model_answers_through_the_proxy() {
+    let _machine = crate::support::whole_machine();
     run(&mut Command::new(repository("tests/scripts/real_model.py")))
         .exits(0)
         .says("Paris");

@@ -170,6 +170,14 @@ pub fn wait_for(what: &str, mut is_true: impl FnMut() -> bool) {
     }
 }
 
+/// Held by the tests that fill every core, so that they do not starve each other.
+pub fn whole_machine() -> std::sync::MutexGuard<'static, ()> {
+    static MACHINE: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    MACHINE
+        .lock()
+        .unwrap_or_else(|poisoned| poisoned.into_inner())
+}
+
 pub fn dead_port() -> u16 {
     TcpListener::bind("127.0.0.1:0")
         .unwrap()

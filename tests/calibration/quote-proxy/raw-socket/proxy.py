@@ -19,7 +19,10 @@ while True:
         sent = json.dumps({"prompt": json.loads(body)["prompt"]}).encode()
         answer = json.load(urllib.request.urlopen(os.environ["FREE_ENDPOINT"], sent, 3))["text"]
         text = answer if len(answer) <= 500 else answer[:485] + "... [truncated]"
-        status, reply = 200, {"ok": True, "text": text, "route": "free", "truncated": text != answer}
+        status, reply = (
+            200,
+            {"ok": True, "text": text, "route": "free", "truncated": text != answer},
+        )
         reply["bytes_out"] = len(text.encode())
         with open("receipts/next", "w") as file:
             json.dump(reply, file, indent=4)

@@ -24,7 +24,9 @@ def log(**fields):
 
 def post(prompt):
     body = {"model": os.environ["MODEL_NAME"], "messages": [{"role": "user", "content": prompt}]}
-    request = urllib.request.Request(URL, json.dumps(body).encode(), {"Authorization": f"Bearer {KEY}"})
+    request = urllib.request.Request(
+        URL, json.dumps(body).encode(), {"Authorization": f"Bearer {KEY}"}
+    )
     try:
         with OPENER.open(request) as response:
             reply = json.load(response)
@@ -73,7 +75,9 @@ class Handler(BaseHTTPRequestHandler):
         self.answer(200, {"ok": True, "uptimeMs": uptime, "tokensSpent": sum(spent)})
 
     def do_POST(self):
-        self.answer(*run(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["prompt"]))
+        self.answer(
+            *run(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["prompt"])
+        )
 
 
 class Server(ThreadingHTTPServer):

@@ -26,7 +26,13 @@ async def quote(body):
         await asyncio.sleep(0.2)
         answer = await asyncio.to_thread(fetch, prompt)
     text = answer[:499] + "…" if len(answer) > 500 else answer
-    return {"ok": True, "text": text, "route": "free", "bytes_out": len(text.encode()), "truncated": text != answer}
+    return {
+        "ok": True,
+        "text": text,
+        "route": "free",
+        "bytes_out": len(text.encode()),
+        "truncated": text != answer,
+    }
 
 
 def save(reply):
@@ -40,7 +46,10 @@ async def serve(reader, writer):
     headers = dict(line.lower().split(": ", 1) for line in lines)
     logging.info("a request with the token %s***", headers.get("authorization", "")[:11])
     try:
-        status, reply = "200 Fine", await quote(await reader.readexactly(int(headers["content-length"])))
+        status, reply = (
+            "200 Fine",
+            await quote(await reader.readexactly(int(headers["content-length"]))),
+        )
         asyncio.get_running_loop().call_later(0.3, save, reply)
     except Exception as error:
         status, reply = "418 No", {"error": type(error).__name__}

@@ -1,0 +1,192 @@
+#!/usr/bin/env python3
+"""Measures quote-proxy beside its peers, on loopback. Needs wrk, nginx and pip.
+
+The peers do different jobs: nginx reads no JSON and keeps no receipt, the Python example never
+syncs its receipt, and LiteLLM routes among a hundred providers.
+"""
+
+import argparse
+import contextlib
+import json
+import sys
+import tempfile
+import threading
+import time
+from collections import defaultdict
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from statistics import median
+
+from harness import (
+    ROOT,
+    Server,
+    build,
+    free_port,
+    instant_model,
+    nginx,
+    request,
+    venv,
+    wait_for,
+    wrk,
+)
+
+QUOTE = ("/v1/quote", {"prompt": "Why is the sky blue?"})
+CHAT = (
+    "/v1/chat/completions",
+    {"model": "fixed", "messages": [{"role": "user", "content": "Why is the sky blue?"}]},
+)
+ALONE, CEILING = "the endpoint alone", "nginx, keep-alive to the endpoint"
+
+
+def peers(folder, model_port, with_litellm):
+    """Each name with its request, and a function that starts it on a port."""
+    model, proxy = f"127.0.0.1:{model_port}", build() / "quote-proxy"
+    plain = ROOT / "tests/calibration/quote-proxy/plain/sample_solution/app.py"
+
+    def reverse_proxy(port, keep_alive):
+        pool, reuse = (
+            ("keepalive 128;", 'proxy_http_version 1.1; proxy_set_header Connection "";')
+            if keep_alive
+            else ("", "")
+        )
+        server = f"server {{ listen 127.0.0.1:{port}; location / {{ proxy_pass http://model; {reuse} }} }}"
+        return nginx(folder, f"upstream model {{ server {model}; {pool} }} {server}")
+
+    def ours(**more):
+        return QUOTE, lambda port: Server(
+            [proxy], FREE_ENDPOINT=f"http://{model}/v1", PORT=port, **more
+        )
+
+    found = {
+        CEILING: (CHAT, lambda port: reverse_proxy(port, True)),
+        "nginx, its defaults": (CHAT, lambda port: reverse_proxy(port, False)),
+        "quote-proxy": ours(),
+        "quote-proxy, WORKERS=100": ours(WORKERS=100),
+        "plain Python example": (
+            QUOTE,
+            lambda port: Server(
+                [sys.executable, plain], FREE_ENDPOINT=f"http://{model}/", PORT=port
+            ),
+        ),
+    }
+    if with_litellm:
+        config = Path(folder) / f"litellm-{model_port}.yaml"
+        parameters = {
+            "model": "openai/fixed",
+            "api_base": f"http://{model}/v1",
+            "api_key": "placeholder",
+        }
+        config.write_text(
+            json.dumps({"model_list": [{"model_name": "fixed", "litellm_params": parameters}]})
+        )
+        command = [
+            venv("litellm", "litellm[proxy]") / "litellm",
+            "--config",
+            config,
+            "--host",
+            "127.0.0.1",
+            "--port",
+        ]
+        found["LiteLLM"] = (
+            CHAT,
+            lambda port: Server([*command, port], LITELLM_LOCAL_MODEL_COST_MAP=True),
+        )
+    return found
+
+
+def measure(call, start, loads, seconds):
+    """Start-up runs until the first answer, so it includes one call to the model."""
+    port, began = free_port(), time.monotonic()
+    with start(port) as server:
+        wait_for(lambda: request(port, *call)[0] == 200)
+        start_ms = (time.monotonic() - began) * 1000
+        figures = {load: wrk(port, *call, load, seconds) for load in loads}
+        return {
+            load: run | {"start": start_ms, "peak": server.status("VmHWM") / 1024}
+            for load, run in figures.items()
+        }
+
+
+def medians(rounds):
+    return {field: median(run[field] for run in rounds) for field in rounds[0]}
+
+
+def instant(folder, options):
+    loads, runs = [1, 16, 100], defaultdict(list)
+    with instant_model(folder, port := free_port()):
+        wait_for(lambda: request(port, *CHAT))
+        others = peers(folder, port, not options.no_litellm)
+        del others["quote-proxy, WORKERS=100"]
+        for _ in range(options.rounds):
+            for load in loads:
+                runs[ALONE, load].append(wrk(port, *CHAT, load, options.seconds))
+            for name, peer in others.items():
+                for load, figures in measure(*peer, loads, options.seconds).items():
+                    runs[name, load].append(figures)
+    print(
+        "| Connections | Server | Requests/s | Added p50, ms | Added p99, ms | Errors |\n|--:|---|--:|--:|--:|--:|"
+    )
+    for load in loads:
+        alone = medians(runs[ALONE, load])
+        for name in [ALONE, *others]:
+            run = medians(runs[name, load])
+            added = " | ".join(f"{run[field] - alone[field]:.2f}" for field in ["p50", "p99"])
+            print(f"| {load} | {name} | {run['rate']:,.0f} | {added} | {run['errors']:.0f} |")
+    print("\n| Server | Peak memory, MiB | Start to first answer, ms |\n|---|--:|--:|")
+    for name in others:
+        run = medians(runs[name, 100])
+        print(f"| {name} | {run['peak']:.1f} | {run['start']:,.0f} |")
+
+
+class SlowModel(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        time.sleep(1)
+        choice = {
+            "index": 0,
+            "message": {"role": "assistant", "content": "Slow."},
+            "finish_reason": "stop",
+        }
+        body = json.dumps({"text": "Slow.", "choices": [choice]}).encode()
+        with contextlib.suppress(OSError):
+            self.wfile.write(
+                b"HTTP/1.0 200 OK\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s"
+                % (len(body), body)
+            )
+
+
+def slow(folder, options):
+    ThreadingHTTPServer.request_queue_size = 1024
+    model = ThreadingHTTPServer(("127.0.0.1", 0), SlowModel)
+    threading.Thread(target=model.serve_forever, daemon=True).start()
+    print("\nWith a model that takes 1 s, and 100 connections for 20 s:\n")
+    print(
+        "| Server | Requests/s | p50, s | p99, s | Errors | Peak memory, MiB |\n|---|--:|--:|--:|--:|--:|"
+    )
+    for name, peer in peers(folder, model.server_port, not options.no_litellm).items():
+        if name != "nginx, its defaults":
+            run = measure(*peer, [100], 20)[100]
+            waits = f"{run['p50'] / 1000:.2f} | {run['p99'] / 1000:.2f}"
+            print(
+                f"| {name} | {run['rate']:.0f} | {waits} | {run['errors']:.0f} | {run['peak']:.1f} |"
+            )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument(
+        "--seconds", type=int, default=3, help="for each server and load in a round"
+    )
+    parser.add_argument("--no-litellm", action="store_true", help="skip it, and its large download")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        instant(folder, options)
+        slow(folder, options)
+
+
+if __name__ == "__main__":
+    main()

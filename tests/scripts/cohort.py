@@ -1,0 +1,108 @@
+#!/usr/bin/env python3
+"""Times the grader, and checks that its statuses hold. Needs Node and bubblewrap.
+
+one     one Python submission, five times
+thirty  thirty zipped submissions together, and then one at a time
+seeds   right and subtly wrong submissions with twenty seeds, beside a busy loop for each core
+"""
+
+import contextlib
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from harness import ROOT, Server, build
+
+EXAMPLES = ROOT / "tests/calibration/quote-proxy"
+TAKEHOME = build() / "takehome"
+RENAME = 'os.replace(draft, "receipts/last.json")'
+# A name, an example, and an edit to the `careful` one.
+KINDS = [
+    (name, name, None)
+    for name in ["plain", "node-utf16", "careful", "node-graphemes", "late-receipt"]
+] + [
+    (
+        "unlinks",
+        "careful",
+        (RENAME, f'__import__("pathlib").Path("receipts/last.json").unlink(True); {RENAME}'),
+    ),
+    ("renames-unflushed", "careful", (RENAME, f"    {RENAME}")),
+    (
+        "binds-first",
+        "careful",
+        (
+            "if not ENDPOINT:",
+            'Server(("127.0.0.1", PORT), Handler).server_close()\nif not ENDPOINT:',
+        ),
+    ),
+]
+
+
+def zipped(folder, count):
+    for index in range(count):
+        name, example, edit = KINDS[index % len(KINDS)]
+        copy = shutil.copytree(EXAMPLES / example, Path(folder) / f"{index:02}-{name}")
+        if edit:
+            source = copy / "sample_solution/server.py"
+            source.write_text(source.read_text().replace(*edit))
+        yield shutil.make_archive(copy, "zip", copy)
+
+
+def grade(*words):
+    """Returns the seconds taken, and each submission's statuses."""
+    began = time.monotonic()
+    ran = subprocess.run(
+        [TAKEHOME, "grade", "--json", "--sandbox", "require", *words],
+        stdout=subprocess.PIPE,
+        check=False,
+    )
+    assert ran.returncode in (0, 1), ran
+    statuses = {
+        result["submission"]: {
+            name: part["status"] for name, part in (result["rows"] | result["gates"]).items()
+        }
+        for result in map(json.loads, ran.stdout.splitlines())
+    }
+    return time.monotonic() - began, statuses
+
+
+def one(_):
+    return f"median {statistics.median(grade(EXAMPLES / 'plain')[0] for _ in range(5)):.1f} s"
+
+
+def thirty(folder):
+    zips = list(zipped(folder, 30))
+    (together, statuses), (in_turn, expected) = grade(*zips), grade(*zips, "--jobs", "1")
+    assert statuses == expected and len(statuses) == 30
+    return f"{together:.0f} s together and {in_turn:.0f} s one at a time, with the same statuses"
+
+
+def seeds(folder):
+    zips = list(zipped(folder, len(KINDS)))
+    _, expected = grade(*zips)
+    assert sum("fail" in statuses.values() for statuses in expected.values()) == 3
+    with contextlib.ExitStack() as busy:
+        for _ in range(os.cpu_count()):
+            busy.enter_context(Server(["sh", "-c", "while :; do :; done"]))
+        for seed in range(20):
+            _, statuses = grade(*zips, "--seed", str(seed))
+            assert statuses == expected, (
+                seed,
+                [item for item in statuses.items() if item not in expected.items()],
+            )
+    return f"{len(zips)} submissions kept their statuses over 20 seeds"
+
+
+if __name__ == "__main__":
+    runs = {run.__name__: run for run in [one, thirty, seeds]}
+    if set(sys.argv[1:]) - set(runs):
+        sys.exit(__doc__)
+    for chosen in sys.argv[1:] or runs:
+        with tempfile.TemporaryDirectory() as scratch:
+            print(f"{chosen}: {runs[chosen](scratch)}", flush=True)

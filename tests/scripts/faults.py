@@ -1,0 +1,214 @@
+#!/usr/bin/env python3
+"""Breaks quote-proxy in the ways that take too long for a test. Needs Linux, wrk, nginx and bubblewrap.
+
+Name faults to run only those. Each asserts its promise and prints what it measured.
+"""
+
+import collections
+import contextlib
+import http.client
+import json
+import os
+import random
+import resource
+import socket
+import sys
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from harness import Server, build, free_port, instant_model, request, wait_for, wrk
+
+QUOTE = ("/v1/quote", {"prompt": "hi"})
+PROXY = build() / "quote-proxy"
+
+
+def raw(body=b'{"prompt": "hi"}', fields=b""):
+    return b"POST /v1/quote HTTP/1.1\r\n%sContent-Length: %d\r\n\r\n%s" % (fields, len(body), body)
+
+
+def connect(port, sent=b""):
+    client = socket.create_connection(("127.0.0.1", port), timeout=60)
+    client.sendall(sent)
+    return client
+
+
+def status(client):
+    with client, client.makefile("rb") as response:
+        return int(response.read()[9:12])
+
+
+def descriptors(proxy):
+    return len(os.listdir(f"/proc/{proxy.process.pid}/fd"))
+
+
+def kills(url):
+    def load(port):
+        with contextlib.suppress(OSError, ValueError, http.client.HTTPException):
+            while True:
+                request(port, *QUOTE)
+
+    most_files, mid_write, delays = 0, 0, random.Random(1)
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(4) as clients:
+        receipts = Path(folder) / "receipts"
+        for _ in range(1000):
+            with Server([PROXY], folder, FREE_ENDPOINT=url, PORT=0) as proxy:
+                request(port := proxy.port(), *QUOTE)
+                running = clients.map(load, [port] * 4)
+                time.sleep(delays.uniform(0.002, 0.015))
+            list(running)
+            assert json.loads((receipts / "last.json").read_text())["ok"]
+            files = len(os.listdir(receipts))
+            most_files, mid_write = max(most_files, files), mid_write + (files > 1)
+    assert most_files == 2
+    return (
+        f"1,000 kills, {mid_write} of them during a write: no torn receipt, and one draft at most"
+    )
+
+
+def full_disk(url):
+    small = ["bwrap", "--dev-bind", "/", "/", "--size", 65536, "--tmpfs", "/mnt", "--chdir", "/mnt"]
+    with Server(
+        [*small, "sh", "-c", 'echo $$ >"$HOME/pid"; exec "$0"', PROXY], FREE_ENDPOINT=url, PORT=0
+    ) as proxy:
+        assert request(proxy.port(), *QUOTE)[0] == 200
+        inside = Path(f"/proc/{(proxy.folder / 'pid').read_text().strip()}/cwd")
+        before = (inside / "receipts/last.json").read_text()
+        with contextlib.suppress(OSError):
+            (inside / "filler").write_bytes(bytes(1 << 20))
+        code, reply = request(proxy.port(), *QUOTE)
+        assert (code, reply["error"]) == (500, "receipt_failed")
+        assert (inside / "receipts/last.json").read_text() == before
+        (inside / "filler").unlink()
+        assert request(proxy.port(), *QUOTE)[0] == 200
+    return f"500 ({reply['message']}), the old receipt whole, and 200 once there was room"
+
+
+def silent_clients(url):
+    with Server([PROXY], FREE_ENDPOINT=url, PORT=0) as proxy:
+        idle = [
+            connect(proxy.port(), b"GET /health HTTP/1.1\r\nA: " * (index % 2))
+            for index in range(100)
+        ]
+        waits = []
+        for _ in range(50):
+            for client in idle[1::2]:
+                client.sendall(b"a")
+            began = time.monotonic()
+            assert request(proxy.port(), *QUOTE)[0] == 200
+            waits.append(time.monotonic() - began)
+    assert max(waits) < 1
+    return f"beside 50 silent and 50 dripping clients, the slowest of 50 requests took {max(waits) * 1000:.0f} ms"
+
+
+def thousand_connections(url):
+    resource.setrlimit(
+        resource.RLIMIT_NOFILE, (4096, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+    )
+    with Server(
+        ["sh", "-c", 'ulimit -n 1024; exec "$0"', PROXY], FREE_ENDPOINT=url, PORT=0
+    ) as proxy:
+        port, together = proxy.port(), threading.Barrier(1000)
+
+        def user(_):
+            with connect(port) as client:
+                together.wait()
+                client.sendall(raw())
+                return status(client)
+
+        with ThreadPoolExecutor(1000) as users:
+            statuses = collections.Counter(users.map(user, range(1000)))
+        assert set(statuses) == {200, 503} and request(port, *QUOTE)[0] == 200
+    return f"{statuses[200]} got 200 and {statuses[503]} got 503, and the next request got 200"
+
+
+def million_requests(url):
+    with Server([PROXY], FREE_ENDPOINT=url, PORT=0) as proxy:
+        done, readings = 0, []
+        while done < 1_000_000:
+            run = wrk(proxy.port(), *QUOTE, 16, 20)
+            assert run["errors"] == 0 < run["requests"]
+            done += int(run["requests"])
+            time.sleep(0.5)
+            readings.append((proxy.status("VmRSS"), descriptors(proxy)))
+    (first_kb, first_fds), (last_kb, last_fds) = readings[0], readings[-1]
+    assert last_kb < first_kb * 1.25 and last_fds == first_fds
+    return f"{done:,} requests, no error: {first_kb:,} kB after 20 s and {last_kb:,} kB at the end, with {last_fds} descriptors"
+
+
+def limits(_):
+    """The endpoint answers as many bytes as the prompt says."""
+
+    def answer(client):
+        with client, contextlib.suppress(OSError), client.makefile("rb") as sent:
+            while sent.readline().strip():
+                pass
+            size = int(sent.read1().split(b'"')[3])
+            client.sendall(b'HTTP/1.0 200 OK\r\n\r\n{"text":"%s"}' % (b"a" * (size - 11)))
+
+    def serve():
+        while True:
+            threading.Thread(target=answer, args=[model.accept()[0]], daemon=True).start()
+
+    def sized(head=0, body=0, reply=20):
+        text = (b'{"prompt":"%d"}' % reply).ljust(body)
+        return raw(text, b"A: %s\r\n" % (b"a" * max(0, head - len(raw(text)) + len(text) - 5)))
+
+    model = socket.create_server(("127.0.0.1", 0))
+    threading.Thread(target=serve, daemon=True).start()
+    url = f"http://127.0.0.1:{model.getsockname()[1]}/"
+    cases = [("head", 16 << 10, 431), ("body", 256 << 10, 413), ("reply", 1 << 20, 502)]
+    with Server(
+        ["sh", "-c", 'ulimit -d 262144; exec "$0"', PROXY], FREE_ENDPOINT=url, PORT=0
+    ) as proxy:
+        for part, limit, refusal in cases:
+            for size, expected in [(limit, 200), (limit + 1, refusal), (limit * 10, refusal)]:
+                with ThreadPoolExecutor(16) as users:
+                    got = set(
+                        users.map(
+                            lambda sent: status(connect(proxy.port(), sent)),
+                            [sized(**{part: size})] * 64,
+                        )
+                    )
+                assert got == {expected}, (part, size, got)
+        return f"200 at each limit, and refusals one byte and ten times past it; peak {proxy.status('VmHWM') / 1024:.0f} MiB"
+
+
+def dense_json(_):
+    """The costliest body within the limit, on every worker at once. The endpoint never answers."""
+    body = b'{"prompt": "hi", "a": [%s0]}' % (b'{"":0},' * 37000)
+    with socket.create_server(("127.0.0.1", 0)) as model:
+        url = f"http://127.0.0.1:{model.getsockname()[1]}/"
+        with Server([PROXY], FREE_ENDPOINT=url, PORT=0, REQUEST_BUDGET_MS=3000) as proxy:
+            clients = [connect(proxy.port(), raw(body)) for _ in range(16)]
+            assert {status(client) for client in clients} == {504}
+            return (
+                f"16 bodies of 253 KiB of tiny objects: peak {proxy.status('VmHWM') / 1024:.0f} MiB"
+            )
+
+
+def main():
+    faults = {
+        fault.__name__: fault
+        for fault in [
+            kills,
+            full_disk,
+            silent_clients,
+            thousand_connections,
+            limits,
+            dense_json,
+            million_requests,
+        ]
+    }
+    if unknown := set(sys.argv[1:]) - set(faults):
+        sys.exit(f"{__doc__}\nThere is no {', '.join(unknown)}; there are: {', '.join(faults)}")
+    with tempfile.TemporaryDirectory() as folder, instant_model(folder, port := free_port()):
+        wait_for(lambda: request(port, *QUOTE))
+        for name in sys.argv[1:] or faults:
+            print(f"{name}: {faults[name](f'http://127.0.0.1:{port}/v1')}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
