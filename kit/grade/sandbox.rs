@@ -4,6 +4,7 @@
 //! the submission runs in `inner`, which shares that loopback and sees little of the machine.
 
 use crate::process::Process;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{env, process::Command, time::Duration};
@@ -19,7 +20,7 @@ const TOOLCHAINS: [(&str, &str); 7] = [
     ("VOLTA_HOME", ".volta"),
     ("SDKMAN_DIR", ".sdkman"),
 ];
-const PASSED: &str = "PATH PYENV_VERSION RUSTUP_TOOLCHAIN JAVA_HOME GOROOT";
+const PASSED: &str = "PYENV_VERSION RUSTUP_TOOLCHAIN JAVA_HOME GOROOT";
 /// What a package manager needs to reach its registry.
 const PASSED_TO_BUILD: &str = "http_proxy https_proxy no_proxy HTTP_PROXY HTTPS_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR PIP_CERT NODE_EXTRA_CA_CERTS CARGO_HTTP_CAINFO";
 /// No core dump, and no file over 1 GiB.
@@ -34,6 +35,24 @@ static CAN_RESET_SIGNALS: LazyLock<bool> = LazyLock::new(|| {
         .args(["--default-signal", "true"])
         .output();
     trial.is_ok_and(|output| output.status.success())
+});
+
+/// Our `PATH`, with the real Python ahead of a version manager's shim. A shim can cost more than
+/// the start that it leads to, and a grading has dozens of starts.
+static PATH: LazyLock<OsString> = LazyLock::new(|| {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let first = env::split_paths(&path).find(|folder| folder.join("python3").is_file());
+    let real = first
+        .filter(|folder| folder.ends_with("shims"))
+        .and_then(|shims| {
+            let mut python = Command::new(shims.join("python3"));
+            python
+                .args(["-I", "-c", "import sys; print(sys.executable)"])
+                .current_dir("/");
+            let printed = String::from_utf8(python.output().ok()?.stdout).ok()?;
+            Some(Path::new(printed.trim()).parent()?.to_owned())
+        });
+    env::join_paths(real.into_iter().chain(env::split_paths(&path))).unwrap_or(path)
 });
 
 #[derive(Clone, Default)]
@@ -148,6 +167,7 @@ impl Sandbox {
 /// The start of a command line that runs the rest with a loopback of its own and no terminal.
 pub fn outer() -> Command {
     let mut command = Command::new("bwrap");
+    command.env("PATH", &*PATH);
     command.args([
         "--unshare-net",
         "--dev-bind",
@@ -183,11 +203,12 @@ pub fn works() -> Result<(), String> {
     }
 }
 
-fn environment(is_build: bool) -> Vec<(&'static str, std::ffi::OsString)> {
+fn environment(is_build: bool) -> Vec<(&'static str, OsString)> {
     let names = PASSED
         .split(' ')
         .chain(PASSED_TO_BUILD.split(' ').filter(|_| is_build));
     let mut variables = Vec::from_iter(names.filter_map(|name| Some((name, env::var_os(name)?))));
+    variables.push(("PATH", PATH.clone()));
     variables.extend(toolchains().map(|(name, folder)| (name, folder.into())));
     variables.extend([("LANG", "C.UTF-8".into()), ("PYTHONUNBUFFERED", "1".into())]);
     variables.push(("CARGO_NET_OFFLINE", (!is_build).to_string().into()));
@@ -208,7 +229,7 @@ fn toolchains() -> impl Iterator<Item = (&'static str, PathBuf)> {
 /// Cargo's home as a whole, which holds credentials.
 fn toolchain_folders() -> Vec<PathBuf> {
     let mut folders = Vec::from_iter(toolchains().map(|(_, folder)| folder));
-    for bin in env::split_paths(&env::var_os("PATH").unwrap_or_default()) {
+    for bin in env::split_paths(&*PATH) {
         if bin.ends_with("bin") && bin.parent() != Some(&home()) {
             folders.extend(["lib", "pyvenv.cfg"].map(|beside| bin.with_file_name(beside)));
         }

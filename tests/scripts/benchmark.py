@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures quote-proxy beside its peers, on loopback. Needs wrk, nginx and pip.
+"""Measures quote-proxy beside its peers, on loopback. Needs wrk, nginx, bubblewrap and pip.
 
 The peers do different jobs: nginx reads no JSON and keeps no receipt, the Python example never
 syncs its receipt, and LiteLLM routes among a hundred providers.
@@ -8,6 +8,7 @@ syncs its receipt, and LiteLLM routes among a hundred providers.
 import argparse
 import contextlib
 import json
+import os
 import sys
 import tempfile
 import threading
@@ -18,6 +19,7 @@ from pathlib import Path
 from statistics import median
 
 from harness import (
+    KEY,
     ROOT,
     Server,
     build,
@@ -35,6 +37,7 @@ CHAT = (
     "/v1/chat/completions",
     {"model": "fixed", "messages": [{"role": "user", "content": "Why is the sky blue?"}]},
 )
+LITELLM = ("litellm", "litellm[proxy]==1.108.22")
 ALONE, CEILING = "the endpoint alone", "nginx, keep-alive to the endpoint"
 
 
@@ -80,7 +83,7 @@ def peers(folder, model_port, with_litellm):
             json.dumps({"model_list": [{"model_name": "fixed", "litellm_params": parameters}]})
         )
         command = [
-            venv("litellm", "litellm[proxy]") / "litellm",
+            venv(*LITELLM) / "litellm",
             "--config",
             config,
             "--host",
@@ -89,7 +92,9 @@ def peers(folder, model_port, with_litellm):
         ]
         found["LiteLLM"] = (
             CHAT,
-            lambda port: Server([*command, port], LITELLM_LOCAL_MODEL_COST_MAP=True),
+            lambda port: Server(
+                [*command, port], LITELLM_LOCAL_MODEL_COST_MAP=True, LITELLM_MASTER_KEY=KEY
+            ),
         )
     return found
 
@@ -183,6 +188,13 @@ def main():
     )
     parser.add_argument("--no-litellm", action="store_true", help="skip it, and its large download")
     options = parser.parse_args()
+    if "BENCHMARK_IS_OFFLINE" not in os.environ:
+        # Downloads come first. Then all runs again where there is only loopback to talk to.
+        build()
+        if not options.no_litellm:
+            venv(*LITELLM)
+        offline = "bwrap --unshare-net --dev-bind / / --setenv BENCHMARK_IS_OFFLINE 1".split()
+        os.execvp("bwrap", [*offline, sys.executable, *sys.argv])
     with tempfile.TemporaryDirectory() as folder:
         instant(folder, options)
         slow(folder, options)

@@ -5,6 +5,7 @@ import http.client
 import json
 import os
 import re
+import secrets
 import signal
 import socket
 import subprocess
@@ -14,6 +15,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "takehome-tests"
+# LiteLLM demands a key, so every server is sent this one.
+KEY = f"sk-{secrets.token_hex(32)}"
 OUR_PORT = r'"addr":"127.0.0.1:(\d+)"'
 
 
@@ -105,7 +108,12 @@ def request(port, path, body=None, timeout=120):
         http.client.HTTPConnection("127.0.0.1", port, timeout=timeout)
     ) as client:
         data = None if body is None else json.dumps(body)
-        client.request("POST" if data else "GET", path, data, {"Content-Type": "application/json"})
+        client.request(
+            "POST" if data else "GET",
+            path,
+            data,
+            {"Content-Type": "application/json", "Authorization": f"Bearer {KEY}"},
+        )
         response = client.getresponse()
         return response.status, json.loads(response.read())
 
@@ -146,6 +154,7 @@ def wrk(port, path, body, connections, seconds):
             wrk.method = "POST"
             wrk.body = [==[{json.dumps(body)}]==]
             wrk.headers["Content-Type"] = "application/json"
+            wrk.headers["Authorization"] = "Bearer {KEY}"
             function done(s, latency)
               local e = s.errors
               print(s.requests, e.connect + e.read + e.write + e.status + e.timeout, s.duration,
