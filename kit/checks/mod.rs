@@ -7,7 +7,6 @@ mod common;
 pub mod credentials;
 pub mod ops_service;
 pub mod quote_proxy;
-mod receipt;
 pub mod scorecard;
 pub mod status_budget;
 pub mod structured;

@@ -35,6 +35,9 @@ impl Rubric {
         if text.len() > MAX_BYTES {
             return Err("a rubric may be 64 KiB at most".into());
         }
+        if text.trim().is_empty() {
+            return Err("it is empty".into());
+        }
         let defaults = packet
             .settings
             .iter()
@@ -46,7 +49,15 @@ impl Rubric {
             notes: String::new(),
             settings: defaults.collect(),
         };
-        let entries = yaml::parse(text)?;
+        let entries = yaml::parse(text).map_err(|cause| {
+            match text.lines().position(|line| line.contains(":\u{a0}")) {
+                Some(index) => format!(
+                    "line {}: the space after the colon is a no-break space: type it again",
+                    index + 1
+                ),
+                None => cause,
+            }
+        })?;
         for entry in &entries {
             rubric.take(entry, packet)?;
         }
@@ -83,7 +94,7 @@ impl Rubric {
 
     fn take(&mut self, entry: &Entry, packet: &Packet) -> Result<(), String> {
         match (entry.key.as_str(), &entry.value) {
-            ("version", Yaml::Number(1.0)) => {}
+            ("version", _) if points(entry) == Ok(1.0) => {}
             ("version", _) => {
                 return Err(wrong(
                     entry,

@@ -245,11 +245,16 @@ fn head_and_body_leave_in_one_write() {
     }
 }
 
-/// The proxy has no route that panics, so this test starts itself again as a server with one.
-#[test]
-fn a_handler_that_panics_gives_500_and_the_worker_lives() {
+/// The proxy has no route that panics or answers at length, so a test that needs one starts
+/// itself again as a server with one worker.
+fn library_server(test: &str) -> Server {
     if std::env::var_os("BE_THE_SERVER").is_some() {
-        let routes: [bounded::Route<()>; 1] = [("GET", "/", |(), _| panic!("hush"))];
+        let routes: [bounded::Route<()>; 2] = [
+            ("GET", "/panic", |(), _| panic!("hush")),
+            ("GET", "/large", |(), _| {
+                Ok(bounded::Response::new(200, "a".repeat(32 << 20).into()))
+            }),
+        ];
         let Err(cause) = bounded::Server::from_env(0, 60_000)
             .unwrap()
             .run(&(), &routes);
@@ -257,13 +262,29 @@ fn a_handler_that_panics_gives_500_and_the_worker_lives() {
     }
     let folder = crate::support::Folder::new();
     let mut command = folder.command("sh", &[("BE_THE_SERVER", "1"), ("WORKERS", "1")]);
-    command
-        .args(["-c", r#"exec "$0" a_handler_that_panics >/dev/null"#])
-        .arg(std::env::current_exe().unwrap());
-    let server = Server::start(folder, &mut command);
+    command.args(["-c", r#"exec "$0" "$1" --nocapture >/dev/null"#]);
+    Server::start(
+        folder,
+        command.arg(std::env::current_exe().unwrap()).arg(test),
+    )
+}
+
+#[test]
+fn a_handler_that_panics_gives_500_and_the_worker_lives() {
+    let server = library_server("a_handler_that_panics");
     for _ in 0..2 {
-        assert_eq!(server.get("/").error(), (500, "internal"));
+        assert_eq!(server.get("/panic").error(), (500, "internal"));
     }
     assert_eq!(server.events("panic").len(), 2);
     assert!(!server.folder.read("log").contains("hush"));
+}
+
+#[test]
+fn a_client_that_never_reads_does_not_keep_its_worker() {
+    let server = library_server("a_client_that_never_reads");
+    let mut stalled = server.connect();
+    stalled.write_all(b"GET /large HTTP/1.1\r\n\r\n").unwrap();
+    stalled.read_exact(&mut [0]).unwrap();
+    assert_eq!(server.get("/").status, 404);
+    assert_eq!(server.events("client_gone").len(), 1);
 }

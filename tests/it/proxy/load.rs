@@ -3,7 +3,7 @@
 use crate::support::mock::{Mock, ok};
 use crate::support::server::{Reply, Server, post};
 use crate::support::{Folder, PROXY, at_once, dead_port, wait_for};
-use std::io::{Read, Write};
+use std::io::Write;
 use std::net::TcpStream;
 use std::sync::{Arc, RwLock};
 
@@ -107,28 +107,4 @@ fn a_closed_stderr_does_not_stop_the_service() {
     };
     wait_for("a listener", || TcpStream::connect(&proxy.address).is_ok());
     assert_eq!(proxy.quote("hi").status, 200);
-}
-
-#[test]
-fn a_client_that_never_reads_does_not_keep_its_worker() {
-    // The ops-service has the same server and no cap, so its answer can be large.
-    let mock = Mock::always(ok(format!(r#"{{"text": "{}"}}"#, "a".repeat(1_000_000))));
-    let variables = [
-        ("MODEL_BASE_URL", mock.url("/")),
-        ("MODEL_API_KEY", "k".into()),
-        ("MODEL_NAME", "m".into()),
-        ("WORKERS", "1".into()),
-    ];
-    let service = Server::of(
-        env!("CARGO_BIN_EXE_ops-service"),
-        &variables
-            .each_ref()
-            .map(|(name, value)| (*name, value.as_str())),
-    );
-    let mut stalled = service.connect();
-    stalled
-        .write_all(post("/run", "", r#"{"prompt": "hi"}"#).as_bytes())
-        .unwrap();
-    stalled.read_exact(&mut [0]).unwrap();
-    assert_eq!(service.get("/health").status, 200);
 }

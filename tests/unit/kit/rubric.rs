@@ -149,6 +149,11 @@ fn a_wrong_rubric_is_refused_with_its_cause() {
         ),
         (
             "max_points: 4",
+            "max_points:\u{a0}4",
+            "line 2: the space after the colon is a no-break space: type it again",
+        ),
+        (
+            "max_points: 4",
             "max_points: 5",
             "the weights add up to 4, but max_points is 5",
         ),

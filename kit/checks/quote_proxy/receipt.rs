@@ -1,8 +1,8 @@
 //! The quote proxy's receipt, watched from outside while the service writes it.
 
-use super::common::{SETTLE_TIME, refusal};
-use super::quote_proxy::{answered, answers, ask, serve};
-use super::{Outcome, Stop, canary::Canary, expect, fail, needed};
+use super::{answered, answers, ask, serve};
+use crate::checks::common::{SETTLE_TIME, refusal};
+use crate::checks::{Outcome, Stop, canary::Canary, expect, fail, needed};
 use crate::endpoint::stub::Play;
 use crate::grade::{service::Service, trial::Trial};
 use crate::process::wait_until;
