@@ -29,7 +29,9 @@ const SECRET_NAMES: [&str; 7] = [
     "credential",
     "authorization",
 ];
-const PLACEHOLDER_SIGNS: &str = "example test fake dummy your xxx change placeholder replace sample demo mock local redacted todo insert here paste none unused needed ollama ... *** < $ { 12345 abcde 00000";
+const PLACEHOLDER_SIGNS: &str = "example test fake dummy your xxx change placeholder replace sample demo mock local redacted todo insert here paste none unused needed ollama ... *** < $ {";
+/// What a person types for an invented key, and a real one may hold by chance.
+const RUNS: [&str; 3] = ["12345", "abcde", "00000"];
 
 #[derive(Debug, PartialEq)]
 pub enum Sign {
@@ -53,7 +55,8 @@ pub fn sign(path: &str, line: &str) -> Option<Sign> {
         || (is_env_file && !values.is_empty() && !line.trim_start().starts_with('#'))
     {
         // Tests are where invented keys belong.
-        return Some(if mentions(path, &["test", "fixture"]) {
+        let may_be_invented = mentions(path, &["test", "fixture"]) || mentions(line, &RUNS);
+        return Some(if may_be_invented {
             Sign::Suspicion
         } else {
             Sign::Proof
@@ -121,7 +124,11 @@ fn looks_random(value: &str) -> bool {
     let is_token = value
         .chars()
         .all(|c| c.is_ascii_alphanumeric() || "_-+/=".contains(c));
-    value.len() >= 20 && is_token && !is_placeholder(value) && value.split(['-', '_']).any(mixes)
+    value.len() >= 20
+        && is_token
+        && !is_placeholder(value)
+        && !mentions(value, &RUNS)
+        && value.split(['-', '_']).any(mixes)
 }
 
 pub fn none_in_the_tree(trial: &Trial) -> Outcome {

@@ -242,11 +242,11 @@ impl Run {
 
 fn has_six_tasks(trial: &Trial) -> Outcome {
     let sent = "nothing: the files were read as handed in";
-    let file =
-        trial
-            .sent()
-            .file(FIXTURES)
-            .ok_or(fail(sent, FIXTURES, "no such file, or a blank one"))?;
+    let file = trial.sent().file(FIXTURES).ok_or(fail(
+        sent,
+        FIXTURES,
+        "no such file, or nothing of the candidate's in it",
+    ))?;
     let mut ids = BTreeSet::new();
     for (number, line) in (1..)
         .zip(file.text.lines())

@@ -25,14 +25,13 @@ impl Sent {
         }
     }
 
-    /// A file that is neither blank nor our own outline, at the root, in the solution's folder or in `docs`.
+    /// A file of the candidate's own, at the root, in the solution's folder or in `docs`.
     pub fn file(&self, relative: &str) -> Option<Document> {
         ["", &self.solution, "docs"].iter().find_map(|folder| {
             let path = tree::find(&self.root.join(folder), relative)?;
             let text = text::read(&tree::file_inside(&path, &self.root)?, 16).ok()?;
             let path = path.strip_prefix(&self.root).ok()?.display().to_string();
-            (!["", crate::new::OUTLINE.trim()].contains(&text.trim()))
-                .then_some(Document { path, text })
+            is_their_own(&text).then_some(Document { path, text })
         })
     }
 
@@ -68,6 +67,15 @@ impl Sent {
     pub fn has(&self, name: &str) -> bool {
         self.root.join(name).exists()
     }
+}
+
+/// A part of the hand-out that came back untouched must not hide the real file in another folder.
+fn is_their_own(text: &str) -> bool {
+    let starters = crate::packet::PACKETS
+        .iter()
+        .flat_map(|packet| packet.starter);
+    let mut ours = starters.map(|file| file.1).chain(["", crate::new::OUTLINE]);
+    ours.all(|ours| ours.trim() != text.trim())
 }
 
 impl Document {

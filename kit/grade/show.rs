@@ -142,7 +142,7 @@ pub fn total(result: &Value) -> String {
     let mut sentence = match string(&result["verdict"]) {
         "fail" => {
             return format!(
-                "0 of {max} points: the gate {} failed.",
+                "0 of {max} points, for failing {}.",
                 ids(result, "gates", "fail")
             );
         }

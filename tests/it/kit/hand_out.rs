@@ -75,7 +75,22 @@ fn a_hand_out_sent_back_untouched_fails_both_gates() {
     folder
         .takehome(&["grade", "c"])
         .exits(1)
-        .says("missing_FAILURES_md, demo_only_no_sample_solution failed");
+        .says("for failing missing_FAILURES_md, demo_only_no_sample_solution.");
+}
+
+#[test]
+fn an_untouched_starter_file_does_not_hide_the_candidates_own() {
+    let folder = Folder::new();
+    folder
+        .takehome(&["new", "c", "--packet", "scorecard"])
+        .exits(0);
+    folder.copy(
+        "packets/scorecard/sample_solution/fixtures",
+        "c/sample_solution/fixtures",
+    );
+    folder
+        .takehome(&["grade", "c", "--packet", "scorecard", "--only", "fixtures"])
+        .exits(0);
 }
 
 #[test]

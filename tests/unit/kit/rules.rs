@@ -21,6 +21,8 @@ fn a_credential_is_told_from_a_placeholder() {
         ),
         (".env", "API_KEY=sk-your-key-here", &None),
         (".env", "API_KEY=", &None),
+        (".env", "API_KEY=sk-abcdef1234567890abcdef", &suspicion),
+        ("README.md", "API_KEY=sk-abcdef1234567890abcdef", &None),
         (
             "app.py",
             "os.getenv('API_KEY', 'h7Qp2vXr9LmZ4tWcK8bN3sYd')",
