@@ -55,9 +55,8 @@ pub struct Output {
 impl Process {
     pub fn spawn(command: &mut Command) -> io::Result<Process> {
         let mark = format!("{MARK_PREFIX}{}", Random::fresh().hex());
-        let mut keeper = Command::new("/bin/sh");
-        keeper.args(["-c", KEEPER, &mark]).process_group(0);
-        keeper.env_clear().env("PATH", system_path());
+        let mut keeper = shell(KEEPER);
+        keeper.arg(&mark).process_group(0);
         keeper
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -250,6 +249,16 @@ impl Output {
             said => format!("{ending}, saying:\n{said}"),
         }
     }
+}
+
+/// A script of our own, with no environment but `PATH`. The next argument becomes its `$0`.
+pub fn shell(script: &str) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command
+        .args(["-c", script])
+        .env_clear()
+        .env("PATH", system_path());
+    command
 }
 
 /// Our `PATH`, and the system's in case ours lacks the basic tools.

@@ -3,7 +3,7 @@
 use crate::random::Random;
 use std::os::unix::{fs::DirBuilderExt, process::CommandExt};
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::{env, fs};
 
 /// Waits for its input to close. The second try is for writers that were still being killed.
@@ -24,11 +24,8 @@ impl Scratch {
             .mode(0o700)
             .create(&path)
             .map_err(failed)?;
-        let mut janitor = Command::new("/bin/sh");
-        janitor.args(["-c", JANITOR]).arg(&path).process_group(0);
-        janitor
-            .env_clear()
-            .env("PATH", crate::process::system_path());
+        let mut janitor = crate::process::shell(JANITOR);
+        janitor.arg(&path).process_group(0);
         janitor
             .stdin(Stdio::piped())
             .stdout(Stdio::null())

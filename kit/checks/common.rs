@@ -1,6 +1,6 @@
 //! Probes and pieces that more than one packet uses.
 
-use super::{Outcome, Stop, expect, fail};
+use super::{AS_HANDED_IN, Outcome, Stop, expect, fail};
 use crate::endpoint::dialect::{Answer, Dialect};
 use crate::endpoint::script;
 use crate::endpoint::stub::{Play, Reply};
@@ -98,7 +98,7 @@ pub fn handed_in(trial: &Trial, stem: &str) -> Outcome {
     let expected = format!("{stem}.md, beside sample_solution/ or in it");
     expect(
         trial.sent().prose(stem).is_some(),
-        "nothing: the files were read as handed in",
+        AS_HANDED_IN,
         &expected,
         "no such file, or nothing of the candidate's in it",
     )

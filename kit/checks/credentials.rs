@@ -1,6 +1,6 @@
 //! Credentials in handed-in files. Proof fails a row; a suspicion goes to a person.
 
-use super::{Outcome, Stop, expect};
+use super::{AS_HANDED_IN, Outcome, Stop, expect};
 use crate::grade::{sent::Document, trial::Trial};
 use crate::text::mentions;
 
@@ -132,10 +132,7 @@ fn looks_random(value: &str) -> bool {
 }
 
 pub fn none_in_the_tree(trial: &Trial) -> Outcome {
-    judge(
-        trial.sent().texts(),
-        "nothing: the files were read as handed in",
-    )
+    judge(trial.sent().texts(), AS_HANDED_IN)
 }
 
 /// Git runs where the submission does, because a repository's settings can name commands.

@@ -13,6 +13,9 @@ pub mod structured;
 
 use crate::grade::trial::Trial;
 
+/// What was `sent`, for a check that only reads files.
+const AS_HANDED_IN: &str = "nothing: the files were read as handed in";
+
 pub struct Check {
     /// The rows, gates and findings that it decides.
     pub ids: &'static [&'static str],

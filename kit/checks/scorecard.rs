@@ -1,7 +1,7 @@
 //! The scorecard packet.
 
 use super::When::{Files, First, Working};
-use super::{Check, Outcome, Stop, common, expect, fail};
+use super::{AS_HANDED_IN, Check, Outcome, Stop, common, expect, fail};
 use crate::endpoint::stub::{Play, Reply};
 use crate::grade::model::Model;
 use crate::grade::trial::{START_TIME, Trial};
@@ -241,7 +241,7 @@ impl Run {
 }
 
 fn has_six_tasks(trial: &Trial) -> Outcome {
-    let sent = "nothing: the files were read as handed in";
+    let sent = AS_HANDED_IN;
     let file = trial.sent().file(FIXTURES).ok_or(fail(
         sent,
         FIXTURES,

@@ -45,7 +45,7 @@ impl Job {
         lanes: usize,
     ) -> Vec<Outcome> {
         let checks = self.packet.checks;
-        let first = checks.iter().position(|check| check.when == When::First);
+        let first = checks.iter().position(Check::is_first);
         let first = first.expect("a packet has a first check");
         let happy = built.and_then(|()| match self.launch(first) {
             // Everything hangs on this one, so a miss that proves nothing gets a second try.
@@ -59,7 +59,7 @@ impl Job {
     }
 
     fn after(&self, happy: &Outcome, check: &Check, index: usize) -> Outcome {
-        let on_files = || (check.probe)(&Trial::new(self, index));
+        let on_files = || self.probe(index);
         match (check.when, happy) {
             (When::First, _) => happy.clone(),
             (When::Files, _) | (When::FilesMustNot, Ok(_) | Err(Stop::Fail { .. })) => on_files(),
@@ -91,9 +91,14 @@ impl Job {
         pinned
     }
 
+    /// Runs one check in this process.
+    fn probe(&self, index: usize) -> Outcome {
+        (self.packet.checks[index].probe)(&Trial::new(self, index))
+    }
+
     fn launch(&self, index: usize) -> Outcome {
         if !self.sandbox.enabled {
-            return (self.packet.checks[index].probe)(&Trial::new(self, index));
+            return self.probe(index);
         }
         let order = self.scratch.join(format!("check-{index}.json"));
         fs::write(&order, self.order(index).to_string())?;
@@ -151,8 +156,7 @@ pub fn worker(words: &[String]) -> Result<u8, Quit> {
         pinned: false.into(),
     };
     let index = order["check"].as_u64().unwrap_or_default() as usize;
-    let outcome = (job.packet.checks[index].probe)(&Trial::new(&job, index));
-    text::say(&outcome_to(outcome).to_string());
+    text::say(&outcome_to(job.probe(index)).to_string());
     Ok(0)
 }
 

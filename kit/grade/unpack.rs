@@ -6,7 +6,7 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::{process::Command, time::Duration};
+use std::time::Duration;
 
 /// Unpacked, and without what `LEFT_OUT` names.
 const MAX_MIB: u64 = 256;
@@ -102,14 +102,10 @@ fn extract(archive: &Path, into: &Path) -> Result<(), String> {
 }
 
 fn tool(script: &str, archive: &Path, folder: &Path) -> Result<String, String> {
-    let mut command = Command::new("/bin/sh");
+    let mut command = crate::process::shell(script);
     command
-        .args(["-c", script])
         .arg(archive)
-        .current_dir(folder);
-    command
-        .env_clear()
-        .env("PATH", crate::process::system_path())
+        .current_dir(folder)
         .env("LC_ALL", "C.UTF-8");
     let mut output = Process::run(&mut command, TOOL_TIME).map_err(|cause| cause.to_string())?;
     if output.flooded {

@@ -114,11 +114,8 @@ impl Stage {
     }
 
     fn shell(&self, line: &str) -> Command {
-        let mut command = Command::new("/bin/sh");
-        command
-            .args(["-c", line])
-            .current_dir(&self.folder)
-            .env_clear();
+        let mut command = crate::process::shell(line);
+        command.current_dir(&self.folder);
         command.envs(
             KEPT.into_iter()
                 .filter_map(|name| Some((name, env::var_os(name)?))),

@@ -3,7 +3,7 @@
 use super::{answers, ask, serve};
 use crate::checks::canary::{Canary, never_written};
 use crate::checks::common::{SETTLE_TIME, refusal};
-use crate::checks::{Outcome, Stop, expect, needed, structured};
+use crate::checks::{AS_HANDED_IN, Outcome, Stop, expect, needed, structured};
 use crate::endpoint::stub::{Play, Reply};
 use crate::grade::service::{Exchange, Service};
 use crate::grade::trial::Trial;
@@ -169,7 +169,7 @@ pub fn shows_a_failure(trial: &Trial) -> Outcome {
     }
     expect(
         !shown.is_empty(),
-        "nothing: the files were read as handed in",
+        AS_HANDED_IN,
         "two log excerpts",
         "no log file and no README",
     )?;

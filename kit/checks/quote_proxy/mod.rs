@@ -9,7 +9,7 @@ mod secrets;
 
 use crate::checks::When::{Files, First, Started, Working};
 use crate::checks::common::{self, crowd, draws_on, env, reply};
-use crate::checks::{Check, Outcome, Stop, expect};
+use crate::checks::{AS_HANDED_IN, Check, Outcome, Stop, expect};
 use crate::endpoint::{dialect::Dialect, stub::Play};
 use crate::grade::model::Model;
 use crate::grade::service::{Exchange, Service};
@@ -177,7 +177,7 @@ pub const PACKET: Packet = Packet {
             probe: |trial| {
                 expect(
                     trial.job.has_code,
-                    "nothing: the files were read as handed in",
+                    AS_HANDED_IN,
                     "code under sample_solution/",
                     "no source file or script anywhere",
                 )
