@@ -1,9 +1,6 @@
 //! Text on its way in, from files as people save them, and on its way out, to a terminal or a shell.
 
-#[path = "../packets/decode.rs"]
-mod decode;
-
-pub use decode::{decode, read};
+pub use bounded::{decode, read_text as read};
 use std::io::{self, IsTerminal, Write};
 
 /// Spells out what would steer a terminal or reorder a line. Line breaks stay.

@@ -1,13 +1,18 @@
 //! The quote proxy: one route to one model, a capped answer, and a receipt for each call.
+//!
+//! The numbered constraints are those of PROMPT.md. The fifth is FAILURES.md itself.
 
 use bounded::{Code, Endpoint, Error, Model, Outcome, Receipts, Request, Response, Route};
-use bounded::{Server, log, setting, timestamp};
+use bounded::{Secrets, Server, log, prompt_of, setting, timestamp};
 use serde_json::{Value, json};
 use std::{io::Write, process::ExitCode};
 
 /// In Unicode scalar values, which is what Rust calls characters.
 const MAX_CHARS: usize = 500;
-const PROMPT_REQUIRED: Code = Code(400, "prompt_required");
+const DEFAULT_PORT: u16 = 8088;
+const DEFAULT_BUDGET_MS: u64 = 30_000;
+const EXIT_CANNOT_SERVE: u8 = 1;
+const EXIT_BAD_SETTING: u8 = 2;
 const RECEIPT_FAILED: Code = Code(500, "receipt_failed");
 const ROUTES: [Route<Proxy>; 2] = [("POST", "/v1/quote", quote), ("GET", "/health", health)];
 
@@ -17,34 +22,39 @@ struct Proxy {
 }
 
 fn main() -> ExitCode {
-    let argument = std::env::args_os().nth(1);
-    match argument.as_ref().map(|text| text.to_str()) {
-        None => serve(),
-        Some(Some("--help" | "-h")) => show(include_str!("help.txt")),
-        Some(Some("--version" | "-V")) => show(concat!("quote-proxy ", env!("CARGO_PKG_VERSION"))),
-        Some(_) => refuse(2, "settings are variables, not arguments: see --help"),
+    let Some(argument) = std::env::args_os().nth(1) else {
+        return serve();
+    };
+    match argument.to_str() {
+        Some("--help" | "-h") => show(include_str!("help.txt")),
+        Some("--version" | "-V") => show(concat!("quote-proxy ", env!("CARGO_PKG_VERSION"))),
+        _ => fail(
+            EXIT_BAD_SETTING,
+            "settings are variables, not arguments: see --help",
+        ),
     }
 }
 
 fn serve() -> ExitCode {
-    match boot() {
-        Ok((server, proxy)) => {
-            let Err(cause) = server.run(&proxy, &ROUTES);
-            refuse(1, &cause)
-        }
-        Err(cause) => refuse(2, &cause),
-    }
+    let (server, proxy) = match boot() {
+        Ok(booted) => booted,
+        Err(cause) => return fail(EXIT_BAD_SETTING, &cause),
+    };
+    // It binds the port, and returns only if it cannot serve.
+    let Err(cause) = server.run(&proxy, &ROUTES);
+    fail(EXIT_CANNOT_SERVE, &cause)
 }
 
 /// Checks every setting. Nothing is bound until this has succeeded.
 fn boot() -> Result<(Server, Proxy), String> {
+    // Constraint 1: this is the only endpoint, and it has no default.
     let unset = "FREE_ENDPOINT is not set: set it to the model's URL, as --help shows";
     let url = setting("FREE_ENDPOINT")?.ok_or(unset)?;
     let endpoint = Endpoint::new("FREE_ENDPOINT", &url, "FREE_API_KEY")?;
     let model = Model::from_env(endpoint, setting("FREE_MODEL")?)?;
-    let server = Server::from_env(8088, 30_000)?;
+    let server = Server::from_env(DEFAULT_PORT, DEFAULT_BUDGET_MS)?;
     let receipts = Receipts::open("receipts".as_ref())
-        .map_err(|cause| format!("cannot write receipts/: {cause}; start in a writable folder"))?;
+        .map_err(|cause| format!("cannot write receipts/: {cause}; start in another folder"))?;
     Ok((server, Proxy { model, receipts }))
 }
 
@@ -53,26 +63,32 @@ fn health(proxy: &Proxy, _: &Request) -> Result<Response, Error> {
 }
 
 fn quote(proxy: &Proxy, request: &Request) -> Result<Response, Error> {
-    let body = request.json()?;
-    let prompt = body["prompt"].as_str().unwrap_or_default();
-    if prompt.trim().is_empty() {
-        return Err(PROMPT_REQUIRED.because(r#"send {"prompt": "some text"}"#));
-    }
-    let secrets = proxy.model.endpoint.secrets().and_those_of(request, &body);
-    let mut outcome = proxy.model.ask(prompt, &request.id, request.deadline);
-    outcome.model = outcome.model.map(|name| cut(&secrets.redact(&name)));
+    let (prompt, secrets) = prompt_and_secrets(proxy, request)?;
+    let outcome = proxy.model.ask(&prompt, &request.id, request.deadline);
     let response = match &outcome.text {
-        // Redact first: a secret that straddles the cut would no longer be recognised.
-        Ok(text) => Response::new(200, capped(&secrets.redact(text))),
-        Err(error) => error.clone().into(),
+        // Constraint 2. Redact first: a secret that straddles the cut would not be recognised.
+        Ok(answer) => Response::new(200, capped_reply(&secrets.redact(answer))),
+        // An error's message is our own wording, and quotes nobody.
+        Err(error) => Response::from(error.clone()),
     };
-    let receipt = receipt(proxy, request, &outcome, &response);
-    let unsaved = |cause| RECEIPT_FAILED.because(format!("cannot write the receipt: {cause}"));
-    proxy.receipts.save(&receipt).map_err(unsaved)?;
-    Ok(response)
+    // Constraint 4: no reply leaves before its receipt is on the disk.
+    let receipt = receipt(proxy, request, &response, &outcome, &secrets);
+    match proxy.receipts.save_by(&receipt, request.deadline) {
+        Ok(()) => Ok(response),
+        Err(cause) => Err(RECEIPT_FAILED.because(format!("cannot write the receipt: {cause}"))),
+    }
 }
 
-fn capped(answer: &str) -> Value {
+/// The rest of the body is freed here, so it takes no memory during the call.
+fn prompt_and_secrets(proxy: &Proxy, request: &Request) -> Result<(String, Secrets), Error> {
+    let body = request.json()?;
+    let prompt = prompt_of(&body)?;
+    let secrets = proxy.model.endpoint.secrets().and_those_of(request, &body);
+    Ok((prompt, secrets))
+}
+
+/// Constraint 3.
+fn capped_reply(answer: &str) -> Value {
     let text = cut(answer);
     json!({
         "ok": true,
@@ -83,12 +99,21 @@ fn capped(answer: &str) -> Value {
     })
 }
 
-fn cut(text: &str) -> String {
-    text.chars().take(MAX_CHARS).collect()
+fn cut(text: &str) -> &str {
+    match text.char_indices().nth(MAX_CHARS) {
+        Some((first_past_cap, _)) => &text[..first_past_cap],
+        None => text,
+    }
 }
 
 /// The reply's fields and a fixed list of others. None holds anything that the client sent.
-fn receipt(proxy: &Proxy, request: &Request, outcome: &Outcome, response: &Response) -> Value {
+fn receipt(
+    proxy: &Proxy,
+    request: &Request,
+    response: &Response,
+    outcome: &Outcome,
+    secrets: &Secrets,
+) -> Value {
     let mut receipt = response.body.clone();
     receipt["version"] = json!(1);
     receipt["timestamp"] = json!(timestamp());
@@ -97,16 +122,23 @@ fn receipt(proxy: &Proxy, request: &Request, outcome: &Outcome, response: &Respo
     receipt["attempts"] = json!(outcome.attempts);
     receipt["elapsed_ms"] = json!(request.accepted.elapsed().as_millis());
     receipt["exit_reason"] = json!(response.body["error"].as_str().unwrap_or("ok"));
-    receipt["model"] = json!(outcome.model);
     receipt["tokens"] = json!(outcome.tokens);
+    // The model's name is the provider's text, so it is treated as the answer is.
+    receipt["model"] = match &outcome.model {
+        Some(name) => json!(cut(&secrets.redact(name))),
+        None => Value::Null,
+    };
     receipt
 }
 
 fn show(text: &str) -> ExitCode {
-    writeln!(std::io::stdout(), "{}", text.trim_end()).map_or(ExitCode::FAILURE, |()| 0.into())
+    match writeln!(std::io::stdout(), "{}", text.trim_end()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(_) => ExitCode::FAILURE,
+    }
 }
 
-fn refuse(exit_code: u8, message: &str) -> ExitCode {
+fn fail(exit_code: u8, message: &str) -> ExitCode {
     log("boot_failed", json!({"message": message}));
-    exit_code.into()
+    ExitCode::from(exit_code)
 }

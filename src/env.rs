@@ -2,6 +2,7 @@
 
 use std::env::{self, VarError};
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 /// A day: more than any use needs, and far from overflowing a deadline.
 pub const MAX_MS: u64 = 86_400_000;
@@ -16,8 +17,20 @@ pub fn setting(name: &str) -> Result<Option<String>, String> {
 }
 
 pub fn number(name: &str, default: u64, range: RangeInclusive<u64>) -> Result<u64, String> {
-    let value = setting(name)?.map_or(Some(default), |text| text.parse().ok());
+    let value = match setting(name)? {
+        Some(text) => text.parse(),
+        None => Ok(default),
+    };
     let (low, high) = (range.start(), range.end());
-    let value = value.filter(|value| range.contains(value));
-    value.ok_or_else(|| format!("{name} must be a whole number from {low} to {high}"))
+    match value {
+        Ok(value) if range.contains(&value) => Ok(value),
+        _ => Err(format!(
+            "{name} must be a whole number from {low} to {high}"
+        )),
+    }
+}
+
+/// A variable that holds a time, from one millisecond to one day.
+pub fn milliseconds(name: &str, default_ms: u64) -> Result<Duration, String> {
+    number(name, default_ms, 1..=MAX_MS).map(Duration::from_millis)
 }

@@ -1,37 +1,37 @@
 //! The parts of a service in which every wait and every buffer has a limit.
 //!
-//! A request goes from `server` through `connection` and `request` to a handler. The handler
-//! asks `model`, which posts through `endpoint` and reads the result with `reply` and `refusal`.
-//! `secrets` and `receipt` decide what is kept. docs/audit.md gives a reading order.
+//! `http` hands a request to a handler. The handler asks `model`, which posts to `endpoint` and
+//! reads the reply with `provider`. `secrets` and `receipt` decide what is kept. docs/audit.md
+//! gives a reading order.
 
 mod clock;
-mod connection;
 mod endpoint;
 mod env;
 mod error;
+mod http;
 mod json;
 mod log;
 mod model;
-mod pool;
+mod provider;
 mod receipt;
-mod refusal;
-mod reply;
-mod request;
-mod response;
+mod search;
 mod secrets;
-mod server;
 #[cfg(test)]
 #[path = "../tests/unit/library/mod.rs"]
 mod tests;
+mod text;
+mod transport;
 
 pub use clock::timestamp;
 pub use endpoint::Endpoint;
-pub use env::setting;
-pub use error::{Code, Error};
+pub use env::{milliseconds, setting};
+pub use error::{BUSY, Code, Error, TIMEOUT, UNREACHABLE};
+pub use http::{Request, Response, Route, Server};
 pub use log::log;
-pub use model::{Model, Outcome};
+pub use model::{Model, Outcome, prompt_of};
 pub use receipt::{Receipts, replace_file};
-pub use request::Request;
-pub use response::Response;
 pub use secrets::Secrets;
-pub use server::{Route, Server};
+pub use text::{decode, read_text};
+
+/// No lock in this library is held across code that can panic.
+const UNPOISONED: &str = "no thread panics while it holds the lock";

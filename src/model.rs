@@ -1,16 +1,20 @@
 //! Asking the model: capped retries inside the request's deadline, and the count of tokens.
+//!
+//! An answer is the endpoint's text or an error. Nothing here has a text of its own to give.
 
-use crate::env::{MAX_MS, number};
-use crate::error::{BUDGET_EXHAUSTED, Error, TIMEOUT};
-use crate::{Endpoint, log, refusal, reply};
+use crate::env::{MAX_MS, milliseconds, number, setting};
+use crate::error::{BUDGET_EXHAUSTED, Error, PROMPT_REQUIRED, Retry, TIMEOUT};
+use crate::transport::IdleConnections;
+use crate::{Endpoint, clock, log, provider};
 use serde_json::{Value, json};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
+use ureq::http::Response;
 
 const CHAT_PATH: &str = "/chat/completions";
-/// Doubles with each attempt, up to 64 times this, and jitter adds as much again at most.
 const FIRST_BACKOFF_MS: u64 = 100;
+const MAX_BACKOFF_DOUBLINGS: u64 = 6;
 
 /// One model at one endpoint. There is no second to fall back to.
 pub struct Model {
@@ -18,7 +22,11 @@ pub struct Model {
     name: Option<String>,
     max_attempts: u64,
     max_tokens: u64,
+    max_tokens_field: &'static str,
     call_timeout: Duration,
+    idle: IdleConnections,
+    /// How long the latest answer took. A retry is made only if it has that long.
+    answer_ms: AtomicU64,
     started: Instant,
     tokens_spent: AtomicU64,
     replies_without_usage: AtomicU64,
@@ -33,8 +41,16 @@ pub struct Outcome {
     pub tokens: Option<u64>,
 }
 
+/// The `prompt` in a caller's body, which must be a string that is not blank.
+pub fn prompt_of(body: &Value) -> Result<String, Error> {
+    match body["prompt"].as_str() {
+        Some(prompt) if !prompt.trim().is_empty() => Ok(prompt.to_owned()),
+        _ => Err(PROMPT_REQUIRED.because(r#"send {"prompt": "some text"}"#)),
+    }
+}
+
 impl Model {
-    /// Reads `MAX_ATTEMPTS`, `MAX_TOKENS` and `CALL_TIMEOUT_MS`.
+    /// Reads `MAX_ATTEMPTS`, `MAX_TOKENS`, `MAX_TOKENS_FIELD` and `CALL_TIMEOUT_MS`.
     pub fn from_env(mut endpoint: Endpoint, name: Option<String>) -> Result<Model, String> {
         if endpoint.path().ends_with("/v1") || endpoint.path().ends_with("/openai") {
             endpoint = endpoint.ending_in(CHAT_PATH);
@@ -44,7 +60,10 @@ impl Model {
             name,
             max_attempts: number("MAX_ATTEMPTS", 3, 1..=100)?,
             max_tokens: number("MAX_TOKENS", 256, 1..=1_000_000)?,
-            call_timeout: Duration::from_millis(number("CALL_TIMEOUT_MS", MAX_MS, 1..=MAX_MS)?),
+            max_tokens_field: max_tokens_field()?,
+            call_timeout: milliseconds("CALL_TIMEOUT_MS", MAX_MS)?,
+            idle: IdleConnections::start()?,
+            answer_ms: 0.into(),
             started: Instant::now(),
             tokens_spent: 0.into(),
             replies_without_usage: 0.into(),
@@ -63,42 +82,37 @@ impl Model {
 
     /// Returns by `deadline`. Failed attempts are logged under `request_id`.
     pub fn ask(&self, prompt: &str, request_id: &str, deadline: Instant) -> Outcome {
-        let body = self.body(prompt).to_string();
-        let time_left = || deadline.saturating_duration_since(Instant::now());
-        let spent = || BUDGET_EXHAUSTED.because("no answer within REQUEST_BUDGET_MS; try again");
+        let body = self.request_body(prompt).to_string();
         let mut outcome = Outcome {
-            text: Err(spent()),
+            text: Err(budget_exhausted()),
             attempts: 0,
             model: None,
             tokens: None,
         };
-        while !time_left().is_zero() {
-            let timeout = time_left().min(self.call_timeout);
+        while Instant::now() < deadline {
             outcome.attempts += 1;
-            let result = self.call(&body, timeout, &mut outcome);
-            let is_spent = |error: &Error| error.code == TIMEOUT && timeout < self.call_timeout;
-            outcome.text = result.map_err(|error| if is_spent(&error) { spent() } else { error });
-            let Err(error) = &outcome.text else { break };
-            let may_wait = |wait: &_| outcome.attempts < self.max_attempts && *wait < time_left();
-            let wait = backoff(error, outcome.attempts).filter(may_wait);
-            let line = json!({
-                "request_id": request_id,
-                "attempt": outcome.attempts,
-                "error": error.code.1,
-                "message": error.message,
-                "retry_in_ms": wait.map(|wait| wait.as_millis()),
-            });
-            log("attempt_failed", line);
-            let Some(wait) = wait else { break };
-            std::thread::sleep(wait);
+            outcome.text = self.attempt(&body, deadline, &mut outcome);
+            let Err(error) = &outcome.text else {
+                break;
+            };
+            let wait = self.wait_before_retry(error, outcome.attempts, deadline);
+            log_failed_attempt(request_id, outcome.attempts, error, wait);
+            match wait {
+                Some(wait) => std::thread::sleep(wait),
+                None => break,
+            }
         }
         outcome
     }
 
-    fn body(&self, prompt: &str) -> Value {
+    /// Of all that the caller sent, only the prompt goes to the endpoint.
+    fn request_body(&self, prompt: &str) -> Value {
         let mut body = if self.endpoint.path().ends_with(CHAT_PATH) {
-            let messages = json!([{"role": "user", "content": prompt}]);
-            json!({"messages": messages, "max_tokens": self.max_tokens, "stream": false})
+            json!({
+                "messages": [{"role": "user", "content": prompt}],
+                self.max_tokens_field: self.max_tokens,
+                "stream": false,
+            })
         } else {
             json!({"prompt": prompt})
         };
@@ -108,30 +122,111 @@ impl Model {
         body
     }
 
-    /// Usage is counted before the text is judged: an empty answer costs tokens too.
-    fn call(&self, body: &str, timeout: Duration, outcome: &mut Outcome) -> Result<String, Error> {
-        let response = self.endpoint.post(body, timeout)?;
+    /// Makes one call, and notes the reply's model and tokens in `outcome`.
+    fn attempt(
+        &self,
+        body: &str,
+        deadline: Instant,
+        outcome: &mut Outcome,
+    ) -> Result<String, Error> {
+        let began = Instant::now();
+        let response = self.call(body, outcome.attempts, deadline)?;
         if !response.status().is_success() {
-            return Err(refusal::explain(response.status().as_u16(), &response));
+            return Err(provider::read_refusal(&response, clock::now()));
         }
-        let reply = reply::read(response.body());
-        outcome.model = reply.model();
-        if let Some(tokens) = reply.tokens() {
+        let reply = provider::read_reply(&response, clock::now());
+        outcome.model = reply.model;
+        // Counted before the text is looked at: an empty answer costs tokens too.
+        if let Some(tokens) = reply.tokens {
             self.tokens_spent.fetch_add(tokens, Relaxed);
-            *outcome.tokens.get_or_insert(0) += tokens;
+            outcome.tokens = Some(outcome.tokens.unwrap_or(0) + tokens);
         } else {
             self.replies_without_usage.fetch_add(1, Relaxed);
         }
-        match reply.error_status() {
-            Some(status) => Err(refusal::explain(status, &response)),
-            None => reply.text(),
+        let text = reply.text?;
+        self.answer_ms
+            .store(began.elapsed().as_millis() as u64, Relaxed);
+        Ok(text)
+    }
+
+    fn call(
+        &self,
+        body: &str,
+        attempt: u64,
+        deadline: Instant,
+    ) -> Result<Response<Vec<u8>>, Error> {
+        let budget_left = time_left(deadline);
+        let timeout = budget_left.min(self.call_timeout);
+        // A reused connection can fail through no fault of the endpoint. So only a first call
+        // takes that risk, and only when a second, on a new connection, may follow.
+        let result = if attempt == 1 && self.may_retry(attempt, Duration::ZERO, deadline) {
+            self.endpoint.post_reusing(&self.idle, body, timeout)
+        } else {
+            self.endpoint.post(body, timeout)
+        };
+        match result {
+            Err(error) if error.code == TIMEOUT && timeout == budget_left => {
+                Err(budget_exhausted())
+            }
+            result => result,
         }
+    }
+
+    /// `None` when there is to be no other call.
+    fn wait_before_retry(
+        &self,
+        error: &Error,
+        attempt: u64,
+        deadline: Instant,
+    ) -> Option<Duration> {
+        let wait = match error.retry {
+            Retry::Never => return None,
+            // `call` has already asked whether this retry may follow.
+            Retry::AtOnce => return Some(Duration::ZERO),
+            Retry::After(named_wait) => named_wait.saturating_add(backoff(attempt)),
+        };
+        self.may_retry(attempt, wait, deadline).then_some(wait)
+    }
+
+    /// Whether a call after `attempt` is allowed, and could end in time if it began after `wait`.
+    fn may_retry(&self, attempt: u64, wait: Duration, deadline: Instant) -> bool {
+        let answer_time = Duration::from_millis(self.answer_ms.load(Relaxed));
+        attempt < self.max_attempts && wait.saturating_add(answer_time) < time_left(deadline)
     }
 }
 
-/// The provider's own wait, and ours on top. `None` when another call cannot help.
-fn backoff(error: &Error, attempt: u64) -> Option<Duration> {
-    let least = FIRST_BACKOFF_MS << (attempt - 1).min(6);
-    let jittered = Duration::from_millis(least + RandomState::new().hash_one(()) % least);
-    Some(error.retry_after?.saturating_add(jittered))
+/// OpenAI's newer models refuse the first name, and Mistral refuses the second.
+fn max_tokens_field() -> Result<&'static str, String> {
+    match setting("MAX_TOKENS_FIELD")?.as_deref() {
+        None | Some("max_tokens") => Ok("max_tokens"),
+        Some("max_completion_tokens") => Ok("max_completion_tokens"),
+        Some(_) => Err("MAX_TOKENS_FIELD must be max_tokens or max_completion_tokens".into()),
+    }
+}
+
+/// Doubles with each attempt. Jitter adds up to as much again, to spread out callers who failed
+/// together.
+fn backoff(attempt: u64) -> Duration {
+    let least_ms = FIRST_BACKOFF_MS << (attempt - 1).min(MAX_BACKOFF_DOUBLINGS);
+    let jitter_ms = RandomState::new().hash_one(()) % least_ms;
+    Duration::from_millis(least_ms + jitter_ms)
+}
+
+fn time_left(deadline: Instant) -> Duration {
+    deadline.saturating_duration_since(Instant::now())
+}
+
+fn budget_exhausted() -> Error {
+    BUDGET_EXHAUSTED.because("no answer within REQUEST_BUDGET_MS; try again")
+}
+
+fn log_failed_attempt(request_id: &str, attempt: u64, error: &Error, wait: Option<Duration>) {
+    let line = json!({
+        "request_id": request_id,
+        "attempt": attempt,
+        "error": error.code.1,
+        "message": error.message,
+        "retry_in_ms": wait.map(|wait| wait.as_millis()),
+    });
+    log("attempt_failed", line);
 }

@@ -1,87 +1,147 @@
 //! A file that is always whole, and is on the disk before anyone is told so.
 
-use crate::pool::UNPOISONED;
+use crate::UNPOISONED;
 use serde_json::Value;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Condvar, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
 
-/// `last.json` in a folder. Requests that wait together share one write.
+const RECEIPT_NAME: &str = "last.json";
+/// Another writer holds the folder's lock for milliseconds. One that holds it this long is stuck.
+const MAX_LOCK_WAIT: Duration = Duration::from_secs(10);
+const LOCK_PAUSE: Duration = Duration::from_millis(2);
+
+/// `last.json` in a folder. Requests that wait together share one write, of the newest receipt.
 #[derive(Default)]
 pub struct Receipts {
     folder: PathBuf,
     state: Mutex<State>,
-    written: Condvar,
+    write_ended: Condvar,
 }
 
+/// Receipts are numbered as they come.
 #[derive(Default)]
 struct State {
-    newest: String,
-    /// Receipts are numbered as they come. These are the last given and the last on disk.
-    given: u64,
-    durable: u64,
-    writing: bool,
+    newest_text: String,
+    newest_number: u64,
+    number_on_disk: u64,
+    is_writing: bool,
 }
 
 impl Receipts {
     /// Proves that the folder takes a file, and leaves an earlier receipt as it is.
     pub fn open(folder: &Path) -> io::Result<Receipts> {
-        let (_lock, draft) = write_draft(folder, "last.json", b"\n")?;
-        fs::remove_file(draft)?;
+        retry_while_locked(Instant::now() + MAX_LOCK_WAIT, || {
+            let _locked_folder = lock(folder)?;
+            let draft = write_draft(folder, RECEIPT_NAME, b"\n")?;
+            fs::remove_file(draft)
+        })?;
         Ok(Receipts {
             folder: folder.to_owned(),
             ..Receipts::default()
         })
     }
 
-    /// Returns once this receipt, or a newer one, is durable.
+    /// Returns once this receipt, or a newer one, is on the disk.
     pub fn save(&self, receipt: &Value) -> io::Result<()> {
-        let text = format!("{receipt:#}\n");
+        self.save_by(receipt, Instant::now() + MAX_LOCK_WAIT)
+    }
+
+    /// As `save`, but it waits for another process's lock no later than `deadline`.
+    pub fn save_by(&self, receipt: &Value, deadline: Instant) -> io::Result<()> {
+        let number = self.make_newest(format!("{receipt:#}\n"));
+        let deadline = deadline.min(Instant::now() + MAX_LOCK_WAIT);
+        retry_while_locked(deadline, || self.write_through(number))
+    }
+
+    fn make_newest(&self, text: String) -> u64 {
         let mut state = self.state.lock().expect(UNPOISONED);
-        state.newest = text;
-        state.given += 1;
-        let mine = state.given;
-        let must_wait = |state: &mut State| state.writing && state.durable < mine;
-        state = self.written.wait_while(state, must_wait).expect(UNPOISONED);
-        if state.durable >= mine {
+        state.newest_text = text;
+        state.newest_number += 1;
+        state.newest_number
+    }
+
+    fn newest(&self) -> (String, u64) {
+        let state = self.state.lock().expect(UNPOISONED);
+        (state.newest_text.clone(), state.newest_number)
+    }
+
+    /// Waits for any write under way, and writes the newest receipt if `number` still needs it.
+    fn write_through(&self, number: u64) -> io::Result<()> {
+        let mut state = self.state.lock().expect(UNPOISONED);
+        while state.is_writing && state.number_on_disk < number {
+            state = self.write_ended.wait(state).expect(UNPOISONED);
+        }
+        if state.number_on_disk >= number {
             return Ok(());
         }
-        state.writing = true;
-        let (number, text) = (state.given, state.newest.clone());
+        state.is_writing = true;
         drop(state);
 
-        let result = replace_file(&self.folder, "last.json", text.as_bytes());
+        // On a busy machine, this lets the threads that are nearly done share the write.
+        thread::yield_now();
+        let (text, number_written) = self.newest();
+        let result = try_replace(&self.folder, RECEIPT_NAME, text.as_bytes());
+
         let mut state = self.state.lock().expect(UNPOISONED);
-        state.writing = false;
+        state.is_writing = false;
         if result.is_ok() {
-            state.durable = number;
+            state.number_on_disk = number_written;
         }
-        self.written.notify_all();
+        drop(state);
+        self.write_ended.notify_all();
         result
     }
 }
 
 /// Readers see the old bytes or the new, never a mix. The file has mode 0600.
 pub fn replace_file(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
-    let (locked_folder, draft) = write_draft(folder, name, bytes)?;
+    let deadline = Instant::now() + MAX_LOCK_WAIT;
+    retry_while_locked(deadline, || try_replace(folder, name, bytes))
+}
+
+fn try_replace(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
+    let locked_folder = lock(folder)?;
+    let draft = write_draft(folder, name, bytes)?;
     fs::rename(draft, folder.join(name))?;
     // Until the folder is synced, a power cut can bring the old file back.
     locked_folder.sync_all()
 }
 
-/// The draft has one name, so kills leave one draft at most. The lock on the folder, which
-/// lasts as long as the returned handle, keeps two processes from sharing it.
-fn write_draft(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<(File, PathBuf)> {
-    fs::create_dir_all(folder)?;
-    let handle = File::open(folder)?;
-    handle.lock()?;
+/// The draft has one name, so that kills leave one draft at most.
+fn write_draft(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
     let path = folder.join(format!(".{name}.draft"));
     let mut options = File::options();
     options.write(true).create(true).truncate(true).mode(0o600);
     let mut draft = options.open(&path)?;
     draft.write_all(bytes)?;
     draft.sync_all()?;
-    Ok((handle, path))
+    Ok(path)
+}
+
+/// Keeps two processes from sharing a draft, for as long as the handle lives. It never waits:
+/// a lock that another holds is `WouldBlock`.
+fn lock(folder: &Path) -> io::Result<File> {
+    fs::create_dir_all(folder)?;
+    let handle = File::open(folder)?;
+    handle.try_lock()?;
+    Ok(handle)
+}
+
+/// The system's own wait for a lock has no time limit, so we try again and again instead.
+fn retry_while_locked(deadline: Instant, write: impl Fn() -> io::Result<()>) -> io::Result<()> {
+    loop {
+        match write() {
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+            result => return result,
+        }
+        if Instant::now() + LOCK_PAUSE >= deadline {
+            return Err(io::Error::other("another process holds the folder's lock"));
+        }
+        thread::sleep(LOCK_PAUSE);
+    }
 }

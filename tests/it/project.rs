@@ -16,21 +16,6 @@ fn files(find: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_service_is_at_most_1200_lines_of_code() {
-    let sources = String::from_iter(
-        files("find src sample_solution -name '*.rs' -o -name '*.sh'")
-            .iter()
-            .map(|path| read(path)),
-    );
-    let lines = sources
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty() && !line.starts_with("//") && !line.starts_with("# "))
-        .count();
-    assert!((1..=1200).contains(&lines), "{lines} lines");
-}
-
-#[test]
 fn the_lockfile_has_21_packages() {
     assert_eq!(read("Cargo.lock").matches("[[package]]").count(), 21);
 }

@@ -9,11 +9,13 @@ import argparse
 import contextlib
 import json
 import os
+import random
 import sys
 import tempfile
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from statistics import median
@@ -137,6 +139,12 @@ def instant(folder, options):
             run = medians(runs[name, load])
             added = " | ".join(f"{run[field] - alone[field]:.2f}" for field in ["p50", "p99"])
             print(f"| {load} | {name} | {run['rate']:,.0f} | {added} | {run['errors']:.0f} |")
+    pairs = zip(runs["quote-proxy", 16], runs[CEILING, 16], strict=True)
+    shares = sorted(ours["rate"] / theirs["rate"] for ours, theirs in pairs)
+    print(
+        f"\nAt 16 connections, quote-proxy has {median(shares):.0%} of the rate of {CEILING}"
+        f" (from {shares[0]:.0%} to {shares[-1]:.0%} by round)."
+    )
     print("\n| Server | Peak memory, MiB | Start to first answer, ms |\n|---|--:|--:|")
     for name in others:
         run = medians(runs[name, 100])
@@ -149,7 +157,8 @@ class SlowModel(BaseHTTPRequestHandler):
 
     def do_POST(self):
         self.rfile.read(int(self.headers["Content-Length"]))
-        time.sleep(1)
+        self.server.calls += 1
+        time.sleep(self.server.delay())
         choice = {
             "index": 0,
             "message": {"role": "assistant", "content": "Slow."},
@@ -163,10 +172,17 @@ class SlowModel(BaseHTTPRequestHandler):
             )
 
 
-def slow(folder, options):
+def slow_model(delay):
+    """`delay` gives each call's seconds."""
     ThreadingHTTPServer.request_queue_size = 1024
     model = ThreadingHTTPServer(("127.0.0.1", 0), SlowModel)
+    model.delay, model.calls = delay, 0
     threading.Thread(target=model.serve_forever, daemon=True).start()
+    return model
+
+
+def slow(folder, options):
+    model = slow_model(lambda: 1)
     print("\nWith a model that takes 1 s, and 100 connections for 20 s:\n")
     print(
         "| Server | Requests/s | p50, s | p99, s | Errors | Peak memory, MiB |\n|---|--:|--:|--:|--:|--:|"
@@ -180,8 +196,50 @@ def slow(folder, options):
             )
 
 
+def offer(port, rate, seconds):
+    """Starts `rate` requests a second, whether or not earlier ones have ended. Returns each one's
+    status, and when it ended."""
+    began = time.monotonic()
+
+    def user():
+        return request(port, *QUOTE)[0], time.monotonic() - began
+
+    with ThreadPoolExecutor(512) as users:
+        started = []
+        for index in range(int(rate * seconds)):
+            time.sleep(max(0, began + index / rate - time.monotonic()))
+            started.append(users.submit(user))
+        return [each.result() for each in started]
+
+
+def overload(_folder, _options):
+    """Capacity is 16 workers over the model's mean time. The queue is full by the 10th second."""
+    draw = random.Random(1)
+    models = [
+        ("0.3 s", 0.3, lambda: 0.3),
+        ("0.3 s on average, exponential", 0.3, lambda: draw.expovariate(1 / 0.3)),
+        ("1.5 s", 1.5, lambda: 1.5),
+    ]
+    print("\nUnder overload for 30 s, with a budget of 2.5 s:\n")
+    print("| The model takes | Load | Answered, of capacity | Calls | Answers | 503 | 504 |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for name, mean, delay in models:
+        for load in [1.4, 3]:
+            model, capacity = slow_model(delay), 16 / mean
+            url = f"http://127.0.0.1:{model.server_port}/"
+            settings = {"FREE_ENDPOINT": url, "PORT": 0, "REQUEST_BUDGET_MS": 2500}
+            with Server([build() / "quote-proxy"], **settings) as proxy:
+                ended = offer(proxy.port(), load * capacity, 30)
+            steady = sum(status == 200 and 12 <= at < 30 for status, at in ended)
+            count = Counter(status for status, _ in ended)
+            totals = f"{model.calls:,} | {count[200]:,} | {count[503]:,} | {count[504]:,}"
+            print(f"| {name} | {load}x | {steady / 18 / capacity:.0%} | {totals} |")
+
+
 def main():
+    parts = {part.__name__: part for part in [instant, slow, overload]}
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument(
         "--seconds", type=int, default=3, help="for each server and load in a round"
@@ -196,8 +254,8 @@ def main():
         offline = "bwrap --unshare-net --dev-bind / / --setenv BENCHMARK_IS_OFFLINE 1".split()
         os.execvp("bwrap", [*offline, sys.executable, *sys.argv])
     with tempfile.TemporaryDirectory() as folder:
-        instant(folder, options)
-        slow(folder, options)
+        for name in [options.only] if options.only else parts:
+            parts[name](folder, options)
 
 
 if __name__ == "__main__":

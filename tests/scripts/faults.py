@@ -17,6 +17,7 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from harness import Server, build, free_port, instant_model, request, wait_for, wrk
@@ -26,7 +27,7 @@ PROXY = build() / "quote-proxy"
 
 
 def raw(body=b'{"prompt": "hi"}', fields=b""):
-    return b"POST /v1/quote HTTP/1.1\r\n%sContent-Length: %d\r\n\r\n%s" % (fields, len(body), body)
+    return b"POST /v1/quote HTTP/1.1\r\nHost: x\r\n%sContent-Length: %d\r\n\r\n%s" % (fields, len(body), body)
 
 
 def connect(port, sent=b""):
@@ -131,7 +132,7 @@ def million_requests(url):
             run = wrk(proxy.port(), *QUOTE, 16, 20)
             assert run["errors"] == 0 < run["requests"]
             done += int(run["requests"])
-            time.sleep(0.5)
+            time.sleep(2)
             readings.append((proxy.status("VmRSS"), descriptors(proxy)))
     (first_kb, first_fds), (last_kb, last_fds) = readings[0], readings[-1]
     assert last_kb < first_kb * 1.25 and last_fds == first_fds
@@ -176,17 +177,71 @@ def limits(_):
         return f"200 at each limit, and refusals one byte and ten times past it; peak {proxy.status('VmHWM') / 1024:.0f} MiB"
 
 
-def dense_json(_):
-    """The costliest body within the limit, on every worker at once. The endpoint never answers."""
-    body = b'{"prompt": "hi", "a": [%s0]}' % (b'{"":0},' * 37000)
-    with socket.create_server(("127.0.0.1", 0)) as model:
-        url = f"http://127.0.0.1:{model.getsockname()[1]}/"
-        with Server([PROXY], FREE_ENDPOINT=url, PORT=0, REQUEST_BUDGET_MS=3000) as proxy:
-            clients = [connect(proxy.port(), raw(body)) for _ in range(16)]
-            assert {status(client) for client in clients} == {504}
-            return (
-                f"16 bodies of 253 KiB of tiny objects: peak {proxy.status('VmHWM') / 1024:.0f} MiB"
-            )
+@contextlib.contextmanager
+def late_model(reply):
+    """Yields the URL of an endpoint that gives `reply` after 0.3 s."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            time.sleep(0.3)
+            self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + reply)
+
+    ThreadingHTTPServer.request_queue_size = 128
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as model:
+        threading.Thread(target=model.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{model.server_port}/"
+        model.shutdown()
+
+
+def largest(field, size, **more):
+    """A JSON object of `size` bytes, in which `field` takes all the room that `more` leaves."""
+    rest = json.dumps(more | {field: ""}, separators=(",", ":")).encode()
+    return rest[:-2] + b"a" * (size - len(rest)) + b'"}'
+
+
+def full_pool(_):
+    """The costliest legal requests and replies, on every worker and in every place of the queue."""
+    dense = {"a": [{"k": "v"}] * 1998, "b": {f"{index}": "v" for index in range(6000)}}
+    keys = [f"{index:04}-{index:017}" for index in range(9990)]
+    tiny_fields = b"a:\n" * 5400
+    cases = {
+        "long prompts": (raw(largest("prompt", 256 << 10)), largest("text", 900)),
+        "dense bodies": (raw(largest("prompt", 256 << 10, **dense), tiny_fields), largest("text", 900)),
+        "9,990 secrets": (raw(largest("prompt", 256 << 10, api_key=keys)), largest("text", 9000)),
+        "long replies": (raw(), largest("text", 1 << 20)),
+        "dense replies": (raw(), largest("text", 100 << 10, **dense)),
+    }
+    peaks = []
+    for name, (sent, reply) in cases.items():
+        with late_model(reply) as url, Server([PROXY], FREE_ENDPOINT=url, PORT=0) as proxy:
+            with ThreadPoolExecutor(216) as users:
+                clients = users.map(connect, [proxy.port()] * 216, [sent] * 216)
+                assert set(map(status, clients)) == {200}, name
+            peak = proxy.status("VmHWM") / 1024
+            assert peak < 64, (name, peak)
+            peaks.append(f"{name} {peak:.0f} MiB")
+    return f"216 at once, all answered. Peaks: {', '.join(peaks)}"
+
+
+def half_sent(url):
+    """Chunked bodies that stop just short of the limit, in every place of the queue."""
+
+    def cpu_seconds():
+        fields = Path(f"/proc/{proxy.process.pid}/stat").read_text().split()
+        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+    head = b"POST /v1/quote HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n"
+    sent = head + (b"10\r\n%s\r\n" % (b" " * 16)) * 16380
+    with Server([PROXY], FREE_ENDPOINT=url, PORT=0) as proxy:
+        clients = [connect(proxy.port(), sent) for _ in range(216)]
+        time.sleep(3)
+        before = cpu_seconds()
+        time.sleep(3)
+        share = (cpu_seconds() - before) / 3
+        assert share < 0.25 and request(proxy.port(), "/health")[0] == 200
+        assert {status(client) for client in clients} == {408}
+        return f"216 of them: {share:.0%} of a core, peak {proxy.status('VmHWM') / 1024:.0f} MiB, then 408"
 
 
 def main():
@@ -198,7 +253,8 @@ def main():
             silent_clients,
             thousand_connections,
             limits,
-            dense_json,
+            full_pool,
+            half_sent,
             million_requests,
         ]
     }

@@ -148,12 +148,16 @@ def instant_model(folder, port):
 
 
 def wrk(port, path, body, connections, seconds):
-    """Returns requests, errors, requests a second, and p50 and p99 in milliseconds."""
+    """Returns requests, errors, requests a second, and p50 and p99 in milliseconds.
+
+    Each connection carries one request, whatever the server would allow.
+    """
     with tempfile.NamedTemporaryFile("w", suffix=".lua") as script:
         script.write(f"""
             wrk.method = "POST"
             wrk.body = [==[{json.dumps(body)}]==]
             wrk.headers["Content-Type"] = "application/json"
+            wrk.headers["Connection"] = "close"
             wrk.headers["Authorization"] = "Bearer {KEY}"
             function done(s, latency)
               local e = s.errors

@@ -2,7 +2,8 @@
 
 mod generate;
 
-use crate::{decode::decode, fixtures::parse};
+use crate::fixtures::parse;
+use bounded::decode;
 
 #[test]
 fn generated_fixtures_read_the_same_in_every_encoding_or_name_a_line() {

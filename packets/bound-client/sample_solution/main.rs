@@ -1,16 +1,15 @@
 //! The bound-client sample: one request for a patch, and a receipt whatever happens.
 
-#[path = "../../decode.rs"]
-mod decode;
 mod diff;
 #[cfg(test)]
 #[path = "../../../tests/unit/diff.rs"]
 mod tests;
 
-use bounded::{Endpoint, Error, replace_file, setting, timestamp};
+use bounded::{BUSY, Endpoint, Error, TIMEOUT, UNREACHABLE};
+use bounded::{milliseconds, read_text, replace_file, setting, timestamp};
 use serde_json::{Value, json};
 use std::io::{self, ErrorKind, Write};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use std::{fs, path::Path, process::ExitCode};
 
 const HELP: &str = "\
@@ -84,10 +83,8 @@ fn fetch(receipt: &mut Value) -> Result<String, Failure> {
         .map_err(refuse("no_base_url"))?;
     let endpoint =
         Endpoint::new("BOUND_BASE_URL", &url, "BOUND_TOKEN").map_err(refuse("bad_setting"))?;
-    let (endpoint, timeout) = (
-        endpoint.ending_in("/v1/complete"),
-        timeout().map_err(refuse("bad_setting"))?,
-    );
+    let endpoint = endpoint.ending_in("/v1/complete");
+    let timeout = milliseconds("CALL_TIMEOUT_MS", 30_000).map_err(refuse("bad_setting"))?;
     receipt["endpoint_host"] = endpoint.host().into();
     let body = json!({"task": task().map_err(refuse("no_task"))?, "format": "unified_diff"});
 
@@ -129,16 +126,8 @@ fn fetch(receipt: &mut Value) -> Result<String, Failure> {
     Ok(patch)
 }
 
-fn timeout() -> Result<Duration, String> {
-    let millis = setting("CALL_TIMEOUT_MS")?.map_or(Some(30_000), |text| text.parse().ok());
-    let millis = millis.filter(|millis| (1..=86_400_000).contains(millis));
-    Ok(Duration::from_millis(millis.ok_or(
-        "CALL_TIMEOUT_MS must be a whole number from 1 to 86400000",
-    )?))
-}
-
 fn task() -> Result<String, String> {
-    match decode::read("TASK.md".as_ref(), 1)? {
+    match read_text("TASK.md".as_ref(), 1)? {
         task if task.trim().is_empty() => Err("TASK.md is blank".into()),
         task if task.contains('\u{fffd}') => {
             Err("TASK.md is not UTF-8: save it again as that".into())
@@ -148,9 +137,9 @@ fn task() -> Result<String, String> {
 }
 
 fn unreachable(error: Error) -> Failure {
-    let kind = match error.code.1 {
-        "upstream_timeout" => "timeout",
-        "upstream_unreachable" => "connect",
+    let kind = match error.code {
+        TIMEOUT => "timeout",
+        UNREACHABLE | BUSY => "connect",
         _ => "broken_reply",
     };
     Failure(NO_ANSWER, format!("unreachable:{kind}"), error.message)

@@ -1,10 +1,9 @@
 //! The ops-service sample: one prompt to one chat endpoint, inside a budget, with honest health.
 
-use bounded::{Code, Endpoint, Error, Model, Request, Response, Route, Server, log, setting};
+use bounded::{Endpoint, Error, Model, Request, Response, Route, Server, log, prompt_of, setting};
 use serde_json::json;
 use std::{convert::Infallible, io::Write, process::ExitCode};
 
-const PROMPT_REQUIRED: Code = Code(400, "prompt_required");
 const ROUTES: [Route<Model>; 2] = [("POST", "/run", run), ("GET", "/health", health)];
 
 fn main() -> ExitCode {
@@ -42,12 +41,8 @@ fn health(model: &Model, _: &Request) -> Result<Response, Error> {
 }
 
 fn run(model: &Model, request: &Request) -> Result<Response, Error> {
-    let body = request.json()?;
-    let prompt = body["prompt"].as_str().unwrap_or_default();
-    if prompt.trim().is_empty() {
-        return Err(PROMPT_REQUIRED.because(r#"send {"prompt": "some text"}"#));
-    }
-    let outcome = model.ask(prompt, &request.id, request.deadline);
+    let prompt = prompt_of(&request.json()?)?;
+    let outcome = model.ask(&prompt, &request.id, request.deadline);
     let mut response = match outcome.text {
         Ok(text) => {
             let text = model.endpoint.secrets().redact(&text);

@@ -1,7 +1,7 @@
 //! One call for one task, in the packet's dialect or as an OpenAI-style tool call. No retry.
 
-use crate::{decode, fixtures::Task};
-use bounded::{Endpoint, setting};
+use crate::fixtures::Task;
+use bounded::{Endpoint, decode, read_text, setting};
 use serde_json::{Value, json};
 use std::time::{Duration, Instant};
 
@@ -54,7 +54,7 @@ impl Caller {
     }
 
     fn read(&self, body: &[u8]) -> Result<Value, String> {
-        let text = self.endpoint.secrets().redact(&decode::decode(body));
+        let text = self.endpoint.secrets().redact(&decode(body));
         let body: Value = serde_json::from_str(&text).map_err(|_| "not_json")?;
         let message = &body["choices"][0]["message"];
         if !body.is_object()
@@ -75,7 +75,7 @@ impl Caller {
 }
 
 fn chat_fields(path: &str) -> Result<Value, String> {
-    let file = serde_json::from_str(&decode::read(path.as_ref(), 1)?);
+    let file = serde_json::from_str(&read_text(path.as_ref(), 1)?);
     let mut fields = json!({"temperature": 0, "max_tokens": 256, "stream": false});
     if let Some(model) = setting("EVAL_MODEL")? {
         fields["model"] = model.into();

@@ -1,8 +1,6 @@
 //! The scorecard sample: asks each task once, writes down what came back, and checks it offline.
 
 mod call;
-#[path = "../../decode.rs"]
-mod decode;
 mod fixtures;
 mod row;
 mod store;
@@ -56,7 +54,7 @@ fn live(words: &[&str]) -> Result<bool, String> {
     let path = flags
         .get("--fixtures")
         .ok_or("give --fixtures FILE, or --check-only; see --help")?;
-    let tasks = fixtures::parse(&decode::read(path.as_ref(), 16)?)
+    let tasks = fixtures::parse(&bounded::read_text(path.as_ref(), 16)?)
         .map_err(|cause| format!("{path}: {cause}"))?;
     let caller = call::Caller::new(
         flags.get("--endpoint").copied(),

@@ -1,13 +1,12 @@
 //! Scorecards on disk. A result is never replaced by another, so a bad run cannot be rerun away.
 
-use crate::decode;
 use serde_json::Value;
 use std::path::Path;
 
 pub const FIRST: &str = "scorecard.json";
 
 pub fn load(name: &str) -> Result<Vec<Value>, String> {
-    match serde_json::from_str(&decode::read(name.as_ref(), 64)?) {
+    match serde_json::from_str(&bounded::read_text(name.as_ref(), 64)?) {
         Ok(Value::Array(rows)) => Ok(rows),
         Ok(_) => Err(format!("{name} is not an array of rows")),
         Err(cause) => Err(format!("{name} is not JSON: {cause}")),

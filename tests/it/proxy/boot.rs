@@ -46,6 +46,7 @@ fn a_bad_value_is_named_and_never_shown() {
         ("WORKERS", "0"),
         ("MAX_ATTEMPTS", "-1"),
         ("MAX_TOKENS", "hush"),
+        ("MAX_TOKENS_FIELD", "hush"),
         ("REQUEST_BUDGET_MS", "99999999999999999999"),
         ("CALL_TIMEOUT_MS", "1.5"),
         ("FREE_API_KEY", "hush\nhush"),
@@ -98,6 +99,25 @@ fn a_port_in_use_exits_1() {
     run(&mut first.folder.command(PROXY, &variables))
         .exits(1)
         .says("cannot bind 127.0.0.1:");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn threads_that_cannot_start_are_a_clear_exit() {
+    let variables = [
+        ("FREE_ENDPOINT", "http://127.0.0.1:1"),
+        ("PORT", "0"),
+        ("WORKERS", "1024"),
+    ];
+    let folder = Folder::new();
+    let mut command = folder.command("sh", &variables);
+    let ran = run(command.args(["-c", "ulimit -d 200000; exec \"$0\"", PROXY])).exits(1);
+    assert!(
+        !ran.says("cannot start a thread: ")
+            .says("lower WORKERS")
+            .text()
+            .contains("listening")
+    );
 }
 
 #[test]

@@ -62,6 +62,37 @@ fn the_path_chooses_the_body() {
 }
 
 #[test]
+fn max_tokens_field_renames_the_limit() {
+    let mock = Mock::echo();
+    Server::proxy(
+        &mock.url("/v1"),
+        &[("MAX_TOKENS_FIELD", "max_completion_tokens")],
+    )
+    .quote("hi");
+    let body = &mock.calls()[0].body;
+    assert_eq!(
+        (&body["max_completion_tokens"], body.get("max_tokens")),
+        (&json!(256), None)
+    );
+}
+
+#[test]
+fn no_retry_starts_with_less_time_than_an_answer_takes() {
+    let mock = Mock::with(|call| {
+        std::thread::sleep(std::time::Duration::from_millis(1200));
+        mock::response(
+            call.body["prompt"].as_str().unwrap().parse().unwrap(),
+            "",
+            r#"{"text": "a"}"#,
+        )
+    });
+    let proxy = Server::proxy(&mock.url("/"), &[("REQUEST_BUDGET_MS", "2400")]);
+    assert_eq!(proxy.quote("200").status, 200);
+    assert_eq!(proxy.quote("500").error(), (502, "upstream_error"));
+    assert_eq!(mock.calls().len(), 2);
+}
+
+#[test]
 fn the_prompt_goes_nowhere_but_the_endpoint() {
     let elsewhere = Mock::echo();
     let url = elsewhere.url("/");

@@ -1,6 +1,6 @@
 //! Each entry of FAILURES.md, happening. When one of these breaks, that entry is out of date.
 
-use crate::support::mock::{Mock, ok};
+use crate::support::mock::{Mock, ok, response};
 use crate::support::server::{Server, post};
 use crate::support::{at_once, repository, wait_for};
 use serde_json::json;
@@ -72,11 +72,38 @@ fn health_is_ok_while_every_call_fails_and_counts_no_lost_tokens() {
 }
 
 #[test]
-fn an_answer_about_think_tags_loses_its_start() {
-    let reply = Server::proxy(&Mock::echo().url("/"), &[]).quote("Never print </think> to a user.");
+fn an_answer_that_starts_with_a_think_tag_loses_its_start() {
+    let proxy = Server::proxy(&Mock::echo().url("/"), &[]);
+    let reply = proxy.quote("<think> opens it and </think> closes it.");
     assert_eq!(
         (&reply.json["text"], &reply.json["truncated"]),
-        (&json!("to a user."), &json!(false))
+        (&json!("closes it."), &json!(false))
+    );
+}
+
+#[test]
+fn a_caller_who_leaves_during_the_call_is_logged_as_answered() {
+    let (gate, mock) = Mock::gated();
+    let proxy = Server::proxy(&mock.url("/"), &[]);
+    let caller = proxy.send_quote("hi");
+    wait_for("the call", || mock.calls().len() == 1);
+    drop(caller);
+    gate.open();
+    wait_for("its log line", || !proxy.events("request").is_empty());
+    assert_eq!(proxy.events("request")[0]["status"], 200);
+    assert_eq!(proxy.receipt()["ok"], true);
+}
+
+#[test]
+fn a_refusal_is_named_by_its_words_and_can_be_misnamed() {
+    let mock = Mock::always(response(
+        429,
+        "",
+        "Too fast. Your daily allowance is unaffected.",
+    ));
+    assert_eq!(
+        Server::proxy(&mock.url("/"), &[]).quote("hi").error(),
+        (502, "quota_exhausted")
     );
 }
 

@@ -6,7 +6,7 @@ use std::io::{Read, Write};
 use std::net::Shutdown;
 
 const BODY: &str = r#"{"prompt":"hi"}"#;
-const CHUNKED: &str = "POST /v1/quote HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n";
+const CHUNKED: &str = "POST /v1/quote HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n";
 
 fn proxy() -> Server {
     Server::proxy(&Mock::echo().url("/"), &[])
@@ -18,7 +18,7 @@ fn unusual_but_valid_requests_are_answered() {
     let requests = [
         format!("POST /v1/quote HTTP/1.0\r\ncOnTeNt-LeNgTh:15\r\n\r\n{BODY}"),
         format!(
-            "\r\nPOST /v1/quote HTTP/1.1\nContent-Length: 15\nContent-Length: 15\n\n{BODY}\r\n"
+            "\r\nPOST /v1/quote HTTP/1.1\nHost: x\nContent-Length: 15\nContent-Length: 15\n\n{BODY}\r\n"
         ),
         post("http://example.test/v1/quote?a=/b", "", BODY),
         post(
@@ -38,7 +38,7 @@ fn unusual_but_valid_requests_are_answered() {
         ),
     ];
     let latin1 = [
-        b"POST /v1/quote HTTP/1.1\r\nX-Name: caf\xe9\r\nContent-Length: 15\r\n\r\n",
+        b"POST /v1/quote HTTP/1.1\r\nHost: x\r\nX-Name: caf\xe9\r\nContent-Length: 15\r\n\r\n",
         BODY.as_bytes(),
     ]
     .concat();
@@ -56,7 +56,7 @@ fn unusual_but_valid_requests_are_answered() {
 fn each_bad_request_has_its_name_and_reaches_no_model() {
     let mock = Mock::echo();
     let proxy = Server::proxy(&mock.url("/"), &[]);
-    let head = |fields: &str| format!("POST /v1/quote HTTP/1.1\r\n{fields}\r\n\r\n");
+    let head = |fields: &str| format!("POST /v1/quote HTTP/1.1\r\nHost: x\r\n{fields}\r\n\r\n");
     let cases = [
         ("hello\r\n".into(), 400, "bad_request"),
         ("PRI * HTTP/2.0\r\n\r\n".into(), 400, "bad_request"),
@@ -121,12 +121,69 @@ fn each_bad_request_has_its_name_and_reaches_no_model() {
 }
 
 #[test]
+fn heads_that_rfc_9112_forbids_get_400() {
+    let proxy = proxy();
+    let status = |version: &str, fields: &str| {
+        proxy
+            .raw(format!("GET /health HTTP/{version}\r\n{fields}\r\n"))
+            .status
+    };
+    for hosts in [
+        "",
+        "Host: a\r\nHost: b\r\n",
+        "Host: a\r\nhost: a\r\n",
+        "Host: a b\r\n",
+    ] {
+        assert_eq!(status("1.1", hosts), 400, "{hosts:?}");
+    }
+    for field in [
+        "A[]: 1", "A/b: 1", ": 1", "é: 1", "A: \x07", "A: 1\0", "A: \x7f", "A: 1\r", "A: 1\r2",
+        "A: \x0c",
+    ] {
+        assert_eq!(
+            status("1.1", &format!("Host: a\r\n{field}\r\n")),
+            400,
+            "{field:?}"
+        );
+    }
+    assert_eq!(status("1.0", "Host: a\r\nHost: b\r\n"), 400);
+    assert_eq!(status("1.0", ""), 200);
+    assert_eq!(
+        status(
+            "1.1",
+            "Host: [::1]:80\r\n!#$%&'*+-.^_`|~: a\tb\r\nEmpty:\r\n"
+        ),
+        200
+    );
+    assert_eq!(proxy.get("/health?\x1b").status, 400);
+    assert_eq!(
+        proxy.raw(format!("{CHUNKED}0\r\nA: \0\r\n\r\n")).error(),
+        (400, "bad_request")
+    );
+}
+
+#[test]
+fn http_1_0_is_sent_no_100_continue() {
+    let proxy = proxy();
+    let mut stream = proxy.connect();
+    write!(
+        stream,
+        "POST /v1/quote HTTP/1.0\r\nExpect: 100-continue\r\nContent-Length: 15\r\n\r\n"
+    )
+    .unwrap();
+    // By the time that a later request is answered, the head above has been read.
+    assert_eq!(proxy.quote("later").status, 200);
+    stream.write_all(BODY.as_bytes()).unwrap();
+    assert_eq!(Reply::read(&stream).status, 200);
+}
+
+#[test]
 fn a_head_and_a_body_may_reach_their_limits_but_not_pass_them() {
     let proxy = proxy();
     let head = |length: usize| {
         format!(
-            "GET /health HTTP/1.1\r\nA: {}\r\n\r\n",
-            "a".repeat(length - 29)
+            "GET /health HTTP/1.1\r\nHost: x\r\nA: {}\r\n\r\n",
+            "a".repeat(length - 38)
         )
     };
     assert_eq!(proxy.raw(head(16 * 1024)).status, 200);
@@ -164,7 +221,7 @@ fn expect_gets_100_continue_or_the_final_status() {
     let proxy = proxy();
     let head = |length| {
         format!(
-            "POST /v1/quote HTTP/1.1\r\nExpect: 100-Continue\r\nContent-Length: {length}\r\n\r\n"
+            "POST /v1/quote HTTP/1.1\r\nHost: x\r\nExpect: 100-Continue\r\nContent-Length: {length}\r\n\r\n"
         )
     };
     let (mut stream, mut interim) = (proxy.connect(), [0; 25]);
@@ -182,7 +239,7 @@ fn a_short_body_never_reaches_the_handler() {
     let mut stream = proxy.connect();
     write!(
         stream,
-        "POST /v1/quote HTTP/1.1\r\nContent-Length: 16\r\n\r\n{BODY}"
+        "POST /v1/quote HTTP/1.1\r\nHost: x\r\nContent-Length: 16\r\n\r\n{BODY}"
     )
     .unwrap();
     stream.shutdown(Shutdown::Write).unwrap();
@@ -210,7 +267,7 @@ fn head_is_get_without_the_body_errors_included() {
         ("/v1/quote HTTP/1.1", 405),
         ("/", 400),
     ] {
-        let reply = proxy.raw(format!("HEAD {rest}\r\n\r\n"));
+        let reply = proxy.raw(format!("HEAD {rest}\r\nHost: x\r\n\r\n"));
         assert_eq!((reply.status, reply.body.as_str()), (status, ""));
         assert_ne!(reply.field("Content-Length").unwrap(), "0");
     }
@@ -239,7 +296,9 @@ fn head_and_body_leave_in_one_write() {
     let proxy = proxy();
     for _ in 0..20 {
         let (mut stream, mut bytes) = (proxy.connect(), [0; 4096]);
-        stream.write_all(b"GET /health HTTP/1.1\r\n\r\n").unwrap();
+        stream
+            .write_all(b"GET /health HTTP/1.1\r\nHost: x\r\n\r\n")
+            .unwrap();
         let count = stream.read(&mut bytes).unwrap();
         assert!(bytes[..count].ends_with(b"}\n"));
     }
@@ -283,7 +342,9 @@ fn a_handler_that_panics_gives_500_and_the_worker_lives() {
 fn a_client_that_never_reads_does_not_keep_its_worker() {
     let server = library_server("a_client_that_never_reads");
     let mut stalled = server.connect();
-    stalled.write_all(b"GET /large HTTP/1.1\r\n\r\n").unwrap();
+    stalled
+        .write_all(b"GET /large HTTP/1.1\r\nHost: x\r\n\r\n")
+        .unwrap();
     stalled.read_exact(&mut [0]).unwrap();
     assert_eq!(server.get("/").status, 404);
     assert_eq!(server.events("client_gone").len(), 1);

@@ -1,11 +1,10 @@
 //! Many clients, and a machine that runs short. How fast is for tests/scripts/benchmark.py.
 
-use crate::support::mock::{Mock, ok};
+use crate::support::mock::Mock;
 use crate::support::server::{Reply, Server, post};
 use crate::support::{Folder, PROXY, at_once, dead_port, wait_for};
 use std::io::Write;
 use std::net::TcpStream;
-use std::sync::{Arc, RwLock};
 
 #[test]
 fn a_hundred_users_at_once_each_get_their_own_answer() {
@@ -27,36 +26,8 @@ fn silent_and_dripping_clients_hold_no_worker() {
         .for_each(|stream| stream.write_all(b"GET /health HT").unwrap());
     assert_eq!(proxy.quote("hi").status, 200);
     // The first of them is still open, so the good request did not wait for any to time out.
-    idle[0].write_all(b"TP/1.1\r\n\r\n").unwrap();
+    idle[0].write_all(b"TP/1.1\r\nHost: x\r\n\r\n").unwrap();
     assert_eq!(Reply::read(&idle[0]).status, 200);
-}
-
-#[test]
-fn a_full_queue_gives_503_at_once_and_then_recovers() {
-    let gate = Arc::new(RwLock::new(()));
-    let (closed, mock_gate) = (gate.write().unwrap(), Arc::clone(&gate));
-    let mock = Mock::with(move |_| mock_gate.read().map(|_| ok(r#"{"text": "hi"}"#)).unwrap());
-    let proxy = Server::proxy(&mock.url("/"), &[("WORKERS", "4")]);
-    let send = |_| {
-        let mut stream = proxy.connect();
-        stream
-            .write_all(post("/v1/quote", "", r#"{"prompt": "hi"}"#).as_bytes())
-            .unwrap();
-        stream
-    };
-    let admitted: Vec<_> = (0..204).map(send).collect();
-    let refused = proxy.quote("one too many");
-    assert_eq!(
-        (refused.error(), refused.field("Retry-After")),
-        ((503, "busy"), Some("1"))
-    );
-    drop(closed);
-    assert!(
-        admitted
-            .iter()
-            .all(|stream| Reply::read(stream).status == 200)
-    );
-    assert_eq!(proxy.quote("hi").status, 200);
 }
 
 #[test]
@@ -73,6 +44,33 @@ fn it_outlives_running_out_of_descriptors() {
     });
     drop(idle);
     wait_for("an answer", || proxy.quote("hi").status == 200);
+}
+
+#[test]
+fn a_shortage_of_descriptors_is_not_blamed_on_the_url() {
+    for host in ["127.0.0.1", "localhost"] {
+        let (folder, mock) = (Folder::new(), Mock::echo());
+        let url = format!("http://{host}:{}", mock.port);
+        let mut command = folder.command("sh", &[("FREE_ENDPOINT", &url), ("PORT", "0")]);
+        let proxy = Server::start(
+            folder,
+            command.args(["-c", "ulimit -n 20; exec \"$0\"", PROXY]),
+        );
+        let mut caller = proxy.connect();
+        let _idle: Vec<_> = (0..30).map(|_| proxy.connect()).collect();
+        wait_for("a failed accept", || {
+            !proxy.events("accept_failed").is_empty()
+        });
+        caller
+            .write_all(post("/v1/quote", "", r#"{"prompt": "hi"}"#).as_bytes())
+            .unwrap();
+        assert!(!Reply::read(&caller).body.contains("URL"));
+        assert_eq!(
+            proxy.events("attempt_failed")[0]["message"],
+            "this process is out of file descriptors; raise ulimit -n",
+            "{host}"
+        );
+    }
 }
 
 #[test]

@@ -123,3 +123,19 @@ fn no_answer_leaves_without_its_receipt_and_a_removed_folder_comes_back() {
     assert_eq!(proxy.quote("again").status, 200);
     assert_eq!(proxy.receipt()["text"], "again");
 }
+
+#[test]
+fn a_held_folder_lock_ends_in_receipt_failed_for_everyone_who_waits() {
+    let proxy = Server::proxy(&Mock::echo().url("/"), &[("REQUEST_BUDGET_MS", "1500")]);
+    let holder = File::open(proxy.folder.path("receipts")).unwrap();
+    holder.lock().unwrap();
+    for reply in at_once(8, |_| proxy.quote("hi")) {
+        assert_eq!(reply.error(), (500, "receipt_failed"));
+        assert_eq!(
+            reply.json["message"],
+            "cannot write the receipt: another process holds the folder's lock"
+        );
+    }
+    holder.unlock().unwrap();
+    assert_eq!(proxy.quote("hi").status, 200);
+}

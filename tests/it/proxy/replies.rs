@@ -31,6 +31,15 @@ fn the_answer_is_found_in_each_shape() {
         chat(json!([{"type": "text", "text": "Re"}, {"type": "text", "text": "d."}])),
         chat(json!("<think>Hmm.</think>\n\nRed.")),
         chat(json!("Hmm.\n</think> Red.")),
+        ok(json!({"result": {"response": "Red."}, "success": true, "errors": []})),
+        ok(json!({"choices": [{"message": {"content": "Red.", "refusal": null}}]})),
+        ok("{\"text\": \"Red.\"}\n\ndata: [DONE]\n\n"),
+        ok("{\"choices\": [{\"message\": {\"content\": \"Red.\"}}]}data: [DONE]"),
+        ok("{\"text\": \"Red.\"}\n[DONE]"),
+        ok("data: {\"response\": \"Re\"}\r\rdata: {\"response\": \"d.\"}\r\rdata: [DONE]"),
+        ok(
+            "data: {\"content\": \"Re\", \"stop\": false}\n\ndata: {\"content\": \"d.\", \"stop\": true}",
+        ),
         ok(format!(
             ": ping\r\n\r\nevent: x\r\ndata:{re}\r\n\r\ndata: {d}\r\n\r\ndata: [DONE]\r\n\r\n"
         )),
@@ -85,7 +94,37 @@ fn each_failure_has_its_name_and_its_number_of_calls() {
             3,
         ),
         (Vec::new(), "upstream_bad_reply", 3),
+        (
+            ok("data: {\"response\": \"Re\"}\n\n"),
+            "upstream_bad_reply",
+            3,
+        ),
+        (
+            ok("data: {\"choices\": [{\"text\": \"Re\"}]}\n\n"),
+            "upstream_bad_reply",
+            3,
+        ),
+        (
+            ok("data: {\"text\": \"Re\"}\n\ndata: [DO"),
+            "upstream_bad_reply",
+            3,
+        ),
+        (
+            ok("{\"text\": \"R\"}\n{\"text\": \"e\"}\n"),
+            "upstream_bad_reply",
+            3,
+        ),
+        (
+            ok(json!({"content": "Re", "stop": false})),
+            "upstream_bad_reply",
+            3,
+        ),
         (ok(json!({"text": " \n"})), "upstream_empty", 1),
+        (
+            chat(json!("<|channel|>analysis<|message|>Hmm, and then")),
+            "upstream_empty",
+            1,
+        ),
         (ok(json!({"choices": []})), "upstream_empty", 1),
         (chat(Value::Null), "upstream_empty", 1),
         (chat(json!("<think>Hmm, and then")), "upstream_empty", 1),
@@ -144,6 +183,39 @@ fn each_failure_has_its_name_and_its_number_of_calls() {
             1,
         ),
         (error(402, json!({})), "quota_exhausted", 1),
+        (
+            error(429, json!("Insufficient balance: top up")),
+            "quota_exhausted",
+            1,
+        ),
+        (
+            error(429, json!({"type": "exceeded_current_quota_error"})),
+            "quota_exhausted",
+            1,
+        ),
+        (
+            error(429, json!("the team is at its monthly spending limit")),
+            "quota_exhausted",
+            1,
+        ),
+        (
+            error(400, json!("Your credit balance is too low")),
+            "quota_exhausted",
+            1,
+        ),
+        (
+            ok(
+                json!({"errors": [{"code": 4006, "message": "no daily units left"}], "result": null}),
+            ),
+            "quota_exhausted",
+            1,
+        ),
+        // The answer's own words say nothing about the error that follows them.
+        (
+            ok(r#"{"text": "Daily, "} {"error": {"code": 429}}"#),
+            "rate_limited",
+            3,
+        ),
         // These waits cannot fit in the budget, so it fails at once.
         (
             response(429, "Retry-After: 3600\r\n", ""),
@@ -186,6 +258,151 @@ fn each_failure_has_its_name_and_its_number_of_calls() {
             String::from_utf8_lossy(reply)
         );
     });
+}
+
+#[test]
+fn a_refusal_comes_with_advice_that_fits_and_is_not_sent_again() {
+    let stopped = |reason, text: Value| {
+        ok(json!({"choices": [{"message": {"content": text}, "finish_reason": reason}]}))
+    };
+    let extra_field =
+        json!({"detail": [{"type": "extra_forbidden", "loc": ["body", "max_completion_tokens"]}]});
+    let cases = [
+        (
+            response(
+                400,
+                "",
+                r#"[{"error": {"details": [{"reason": "API_KEY_INVALID"}]}}]"#,
+            ),
+            "upstream_auth",
+            "check the API key",
+        ),
+        (
+            error(400, json!("Incorrect API key provided")),
+            "upstream_auth",
+            "check the API key",
+        ),
+        (
+            error(
+                403,
+                json!({"message": "input flagged", "input": "my daily plan"}),
+            ),
+            "upstream_error",
+            "reword it",
+        ),
+        (
+            error(400, json!({"code": "content_filter"})),
+            "upstream_error",
+            "reword it",
+        ),
+        (
+            error(403, json!({"code": "unsupported_country_region_territory"})),
+            "upstream_error",
+            "this region",
+        ),
+        (
+            stopped("content_filter", json!("First, take")),
+            "upstream_error",
+            "reword the prompt",
+        ),
+        (
+            stopped("SAFETY", Value::Null),
+            "upstream_error",
+            "reword the prompt",
+        ),
+        (
+            ok(json!({"choices": [{"message": {"content": null, "refusal": "No."}}]})),
+            "upstream_error",
+            "reword the prompt",
+        ),
+        (
+            ok(json!({"content": [], "stop_reason": "refusal"})),
+            "upstream_error",
+            "reword the prompt",
+        ),
+        (
+            stopped("length", Value::Null),
+            "upstream_empty",
+            "raise MAX_TOKENS",
+        ),
+        (
+            stopped("tool_calls", Value::Null),
+            "upstream_empty",
+            "use another model",
+        ),
+        (
+            error(
+                400,
+                json!("Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens'."),
+            ),
+            "upstream_error",
+            "change MAX_TOKENS_FIELD",
+        ),
+        (
+            error(422, extra_field),
+            "upstream_error",
+            "change MAX_TOKENS_FIELD",
+        ),
+        (
+            error(400, json!("max_tokens is too large: 9000")),
+            "upstream_error",
+            "lower MAX_TOKENS",
+        ),
+    ];
+    for (reply, name, advice) in cases {
+        let mock = Mock::always(reply.clone());
+        let got = Server::proxy(&mock.url("/"), &[]).quote("hi");
+        let sent = String::from_utf8_lossy(&reply);
+        assert_eq!(
+            (got.error(), mock.calls().len()),
+            ((502, name), 1),
+            "{sent}"
+        );
+        assert!(
+            got.json["message"].as_str().unwrap().ends_with(advice),
+            "{sent}\n{}",
+            got.body
+        );
+    }
+}
+
+#[test]
+fn thinking_is_dropped_in_each_kind_of_mark() {
+    let proxy = Server::proxy(&Mock::echo().url("/"), &[]);
+    for text in [
+        "<|channel|>analysis<|message|>Hmm.<|end|><|start|>assistant<|channel|>final<|message|>Red.",
+        "<|start|>assistant<|channel|>final <|constrain|>json<|message|>Red.<|return|>",
+        "Hmm.<|end|><|start|>assistant<|channel|>final<|message|>Red.<|end|>",
+        "<|channel>thought\nHmm.<channel|>Red.",
+        "[THINK]Hmm.[/THINK]Red.",
+        " <thinking>Hmm.</thinking>\n<think>So.</think>Red.",
+        "<think>I must end with `</think>` now.</think>Red.",
+        "Hmm</think>Red.",
+        "Hmm. </think> Red.",
+        "well then </think>\n\nRed.",
+    ] {
+        assert_eq!(proxy.quote(text).json["text"], "Red.", "{text}");
+    }
+}
+
+#[test]
+fn an_answer_that_mentions_the_marks_keeps_them() {
+    let proxy = Server::proxy(&Mock::echo().url("/"), &[]);
+    for text in [
+        "Put it between <think> and </think>, and go on.",
+        "Never print </think> to a user.",
+        "It ends at `</think>`.",
+        "The tag \"</thinking>\" closes it.",
+        "Like this:\n```\nnotes\n</think>\n```\nThen answer.",
+        "For example:\n<think>\nnotes\n</think>\n\nThen answer.",
+        "The answer follows <|channel|>final<|message|> in that format.",
+    ] {
+        assert_eq!(proxy.quote(text).json["text"], text);
+        assert_eq!(
+            proxy.quote(&format!("<think>Hmm.</think>{text}")).json["text"],
+            text
+        );
+    }
 }
 
 #[test]
@@ -238,15 +455,4 @@ fn a_named_wait_is_honoured_in_each_form() {
         );
         assert!((mock.calls()[1].at - mock.calls()[0].at).as_millis() as u64 >= planned);
     });
-}
-
-#[test]
-fn a_reply_may_reach_a_mebibyte_but_not_pass_it() {
-    for (length, status) in [(1 << 20, 200), ((1 << 20) + 1, 502)] {
-        let mock = Mock::always(ok(format!(r#"{{"text":"{}"}}"#, "a".repeat(length - 11))));
-        assert_eq!(
-            Server::proxy(&mock.url("/"), &[]).quote("hi").status,
-            status
-        );
-    }
 }

@@ -46,7 +46,7 @@ fn no_secret_is_written_on_any_path() {
             ),
             post("/v1/quote", FIELDS, r#"{"api_key": "hush-body", hush"#),
             post("/hush", FIELDS, ""),
-            "hush /health HTTP/1.1\r\n\r\n".into(),
+            "hush /health HTTP/1.1\r\nHost: hush\r\n\r\n".into(),
             "GET /health HTTP/1.1\r\nAuthorization hush\r\n\r\n".into(),
         ] {
             let reply = proxy.raw(request);
@@ -86,5 +86,41 @@ fn a_value_under_eight_characters_mangles_no_answer() {
     assert_eq!(
         proxy(&Mock::echo()).raw(request).json["text"],
         "1234567 [redacted]"
+    );
+}
+
+#[test]
+fn redaction_does_not_search_its_own_marks() {
+    let keys = [
+        &["a secret"],
+        &["redacted", "[redacted", "edacted]"].repeat(60)[..],
+    ]
+    .concat();
+    let reply = proxy(&Mock::echo()).post(
+        "/v1/quote",
+        json!({"prompt": "Is a secret safe?", "api_key": keys}),
+    );
+    assert_eq!(reply.json["text"], "Is [redacted] safe?");
+}
+
+#[test]
+fn secrets_that_overlap_leave_no_end_showing() {
+    let body = json!({"prompt": "<hush-one-two-three-hush>", "api_key": ["hush-one-two", "two-three-hush"]});
+    assert_eq!(
+        proxy(&Mock::echo()).post("/v1/quote", body).json["text"],
+        "<[redacted]>"
+    );
+}
+
+/// A pass for each secret would take minutes here, and run out of the client's patience.
+#[test]
+fn thousands_of_secrets_are_all_looked_for_in_a_long_answer() {
+    let keys = Vec::from_iter((0..9000).map(|index| format!("aaaaaaaaaaaaaaa{index:04}")));
+    let answer = format!("{} {} {}", keys[8999], keys[0], "a".repeat(1_000_000));
+    let proxy = proxy(&Mock::always(mock::ok(json!({"text": answer}))));
+    let reply = proxy.post("/v1/quote", json!({"prompt": "hi", "api_key": keys}));
+    assert_eq!(
+        reply.json["text"],
+        format!("[redacted] [redacted] {}", "a".repeat(478))
     );
 }

@@ -1,6 +1,7 @@
 use crate::support::mock::{Mock, ok};
 use crate::support::{Folder, Ran, run, server::Server};
 use serde_json::{Value, json};
+use std::io::Write;
 
 fn scorecard(folder: &Folder, words: &[&str]) -> Ran {
     run(folder
@@ -134,5 +135,21 @@ fn with_tools_it_speaks_tool_calls_and_invents_no_model() {
     assert_eq!(
         folder.json("scorecard.json")[0]["provider_meta"],
         json!({"model": null, "usage": null})
+    );
+}
+
+#[test]
+fn each_task_has_a_connection_of_its_own() {
+    let mock = Mock::conversing(|_, mut stream| stream.write_all(&ok("{}")).is_ok());
+    live(&with_fixtures(), &mock.url("/")).exits(1);
+    let calls = mock.calls();
+    assert_eq!(
+        Vec::from_iter(calls.iter().map(|call| call.connection)),
+        [0, 1, 2, 3, 4, 5]
+    );
+    assert!(
+        calls
+            .iter()
+            .all(|call| call.head.contains("connection: close"))
     );
 }

@@ -92,6 +92,14 @@ impl Server {
         self.post("/v1/quote", json!({"prompt": prompt}))
     }
 
+    /// Sends a prompt, and leaves the reply to be read.
+    pub fn send_quote(&self, prompt: &str) -> TcpStream {
+        let mut stream = self.connect();
+        let request = post("/v1/quote", "", &json!({"prompt": prompt}).to_string());
+        stream.write_all(request.as_bytes()).unwrap();
+        stream
+    }
+
     pub fn receipt(&self) -> Value {
         self.folder.json("receipts/last.json")
     }

@@ -3,15 +3,26 @@
 #[path = "../generate.rs"]
 mod generate;
 
-use crate::request::{self, Stop};
-use crate::{Secrets, clock, json, refusal, reply};
+use crate::error::Error;
+use crate::http::{forecast::Forecast, parser::Parser};
+use crate::{Secrets, clock, json, provider, search};
 use generate::for_each_seed;
+use serde_json::Value;
+use std::time::Duration;
+
+fn parse<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> Result<Parser, Error> {
+    let mut parser = Parser::default();
+    for part in parts {
+        parser.feed(part)?;
+    }
+    Ok(parser)
+}
 
 #[test]
 fn generated_requests_parse_the_same_however_they_are_split() {
     let samples = [
-        "POST /v1/quote?hush HTTP/1.1\r\nCookie: hush\r\nContent-Length: 4\r\n\r\nhush",
-        "POST http://hush/ HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n4;hush\r\nhush\r\n0\r\nA: hush\r\n\r\n",
+        "POST /v1/quote?hush HTTP/1.1\r\nHost: hush\r\nCookie: hush\r\nContent-Length: 4\r\n\r\nhush",
+        "POST http://hush/ HTTP/1.1\r\nHost: hush\r\nTransfer-Encoding: chunked\r\n\r\n4;hush\r\nhush\r\n0\r\nA: hush\r\n\r\n",
         "GET /hush HTTP/1.0\nExpect: 100-continue\n\n",
     ];
     let pieces = [
@@ -29,19 +40,12 @@ fn generated_requests_parse_the_same_however_they_are_split() {
     ];
     for_each_seed(|generator| {
         let bytes = generator.mutant(&samples, &pieces).into_bytes();
-        let whole = request::parse(&bytes);
-        for split in 0..bytes.len() {
-            match request::parse(&bytes[..split]) {
-                Err(Stop::Incomplete | Stop::Expecting) => {}
-                early => assert_eq!(
-                    early,
-                    whole,
-                    "at {split} of {:?}",
-                    String::from_utf8_lossy(&bytes)
-                ),
-            }
+        let whole = parse([&bytes[..]]);
+        for size in [1, 2 + generator.below(40)] {
+            let text = String::from_utf8_lossy(&bytes);
+            assert_eq!(parse(bytes.chunks(size)), whole, "{text:?} by {size}");
         }
-        assert!(!matches!(whole, Err(Stop::Refused(error)) if error.message.contains("hush")));
+        assert!(!matches!(whole, Err(error) if error.message.contains("hush")));
     });
 }
 
@@ -70,15 +74,16 @@ fn generated_replies_are_text_or_an_error_that_quotes_nothing() {
     ];
     for_each_seed(|generator| {
         let body = generator.mutant(&samples, &pieces).into_bytes();
-        let read = reply::read(&body);
-        assert!(read.tokens() < Some(1 << 33));
-        let status = read.error_status().unwrap_or(429);
+        let mut response = ureq::http::Response::new(body);
+        let reply = provider::read_reply(&response, Duration::ZERO);
+        assert!(reply.tokens < Some(1 << 33));
+        *response.status_mut() = 429.try_into().unwrap();
         assert!(
-            !refusal::explain(status, &ureq::http::Response::new(body))
+            !provider::read_refusal(&response, Duration::ZERO)
                 .message
                 .contains("hush")
         );
-        match read.text() {
+        match reply.text {
             Ok(text) => assert!(!text.trim().is_empty()),
             Err(error) => assert!(!error.message.contains("hush")),
         }
@@ -122,12 +127,74 @@ fn generated_text_never_keeps_a_secret() {
     for_each_seed(|generator| {
         let mut secrets = Secrets::default();
         secrets.add("hush-hush");
-        secrets.add_pairs(
-            &generator.mutant(&["a=hush-hush-more&b=%68ush%2"], &["%", "&", "="]),
-            '&',
-            |_| true,
-        );
+        secrets.add_value_of(&generator.mutant(&["a=hush-hush-more", "b=%68ush%2"], &["%", "="]));
         let text = generator.mutant(&["hush-hush-hush-more"], &["hush-", "hush-hush"]);
         assert!(!secrets.redact(&text).contains("hush-hush"), "{text}");
     });
+}
+
+#[test]
+fn generated_words_are_found_where_a_plain_search_finds_them() {
+    for_each_seed(|generator| {
+        let mut word = |longest| {
+            let length = 1 + generator.below(longest);
+            String::from_iter((0..length).map(|_| ['a', 'a', 'b', 'é'][generator.below(4)]))
+        };
+        let words = Vec::from_iter((0..6).map(|_| word(8)));
+        let text = word(24);
+        let mut expected: Vec<std::ops::Range<usize>> = Vec::new();
+        for (start, _) in text.char_indices() {
+            for word in words.iter().filter(|word| text[start..].starts_with(*word)) {
+                match expected.last_mut() {
+                    Some(last) if start < last.end => last.end = last.end.max(start + word.len()),
+                    _ => expected.push(start..start + word.len()),
+                }
+            }
+        }
+        assert_eq!(
+            search::find_all(&words, &text),
+            expected,
+            "{words:?} in {text}"
+        );
+    });
+}
+
+#[test]
+fn generated_json_is_counted_as_it_would_be_built() {
+    fn count(value: &Value) -> usize {
+        match value {
+            Value::Array(items) => 1 + items.iter().map(count).sum::<usize>(),
+            Value::Object(fields) => 1 + fields.values().map(count).sum::<usize>(),
+            _ => 1,
+        }
+    }
+    let samples = [r#"{"a": [1, [ ], { }, "[,{\"\\"], "b,": {"c": null}}"#];
+    for_each_seed(|generator| {
+        let text = generator.mutant(&samples, &["[],", "\"", "\\", "0,", " "]);
+        // Most seeds are skipped, since each that is tried pads its text to the limit.
+        let (Ok(value), 0) = (serde_json::from_str(&text), generator.below(10)) else {
+            return;
+        };
+        let padded = |values: usize| format!("[{text}{}]", ",0".repeat(values - 1 - count(&value)));
+        assert!(json::is_within_limits(&padded(10_000)), "{text}");
+        assert!(!json::is_within_limits(&padded(10_001)), "{text}");
+    });
+}
+
+#[test]
+fn the_forecast_covers_the_slowest_and_forgets_it_in_time() {
+    let ms = Duration::from_millis;
+    let forecast = Forecast::new(ms(10_000));
+    assert!(forecast.is_enough(ms(1)) && !forecast.is_enough(ms(0)));
+    for took in [100, 4000, 100] {
+        forecast.record(ms(10_000), ms(took));
+    }
+    assert!(forecast.is_enough(ms(5001)) && !forecast.is_enough(ms(5000)));
+    // One that was stopped by its deadline leaves room only for those that hardly waited.
+    forecast.record(ms(300), ms(300));
+    assert!(forecast.is_enough(ms(9001)) && !forecast.is_enough(ms(9000)));
+    for _ in 0..32 {
+        forecast.record(ms(10_000), ms(100));
+    }
+    assert!(forecast.is_enough(ms(126)) && !forecast.is_enough(ms(125)));
 }

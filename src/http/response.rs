@@ -1,16 +1,19 @@
 //! A JSON response, and its bytes on the wire.
 
 use crate::clock;
-use crate::error::Error;
+use crate::error::{BUSY, Error};
 use serde_json::{Value, json};
 use ureq::http::StatusCode;
+
+/// How every response starts, whatever its status.
+pub const FIRST_BYTES: &str = "HTTP/1.1 ";
 
 /// What a handler answers.
 pub struct Response {
     pub status: u16,
     pub body: Value,
     /// Further header lines, each with its CRLF.
-    pub(crate) fields: String,
+    fields: String,
 }
 
 impl Response {
@@ -22,13 +25,13 @@ impl Response {
         }
     }
 
-    pub(crate) fn with(mut self, name: &str, value: &str) -> Response {
-        self.fields += &format!("{name}: {value}\r\n");
+    pub(super) fn with(mut self, name: &str, value: &str) -> Response {
+        self.fields.extend([name, ": ", value, "\r\n"]);
         self
     }
 
     /// Head and body in one buffer: two writes can lose 40 ms to Nagle's algorithm.
-    pub(crate) fn into_bytes(self, with_body: bool) -> Vec<u8> {
+    pub(super) fn into_bytes(self, with_body: bool) -> Vec<u8> {
         let body = format!("{}\n", self.body);
         let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         let response = self
@@ -37,13 +40,17 @@ impl Response {
             .with("Content-Length", &body.len().to_string())
             .with("Connection", "close");
         let body = if with_body { &body } else { "" };
-        format!("HTTP/1.1 {status}\r\n{}\r\n{body}", response.fields).into_bytes()
+        format!("{FIRST_BYTES}{status}\r\n{}\r\n{body}", response.fields).into_bytes()
     }
 }
 
 impl From<Error> for Response {
     fn from(error: Error) -> Response {
         let body = json!({"ok": false, "error": error.code.1, "message": error.message});
-        Response::new(error.code.0, body)
+        let response = Response::new(error.code.0, body);
+        if error.code == BUSY {
+            return response.with("Retry-After", "1");
+        }
+        response
     }
 }
