@@ -5,6 +5,7 @@ use crate::env::{milliseconds, number, setting};
 use crate::log;
 use serde_json::json;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
+use std::sync::mpsc;
 use std::thread::{self, Scope};
 use std::{convert::Infallible, io, panic, time::Duration};
 
@@ -58,12 +59,12 @@ impl Server {
         scope: &'scope Scope<'scope, '_>,
         stages: &'scope Stages<S>,
     ) -> io::Result<()> {
-        thread::Builder::new().spawn_scoped(scope, || stages.run_lingering())?;
+        start_thread(scope, || stages.run_lingering())?;
         for _ in 0..READERS {
-            thread::Builder::new().spawn_scoped(scope, || stages.run_reader())?;
+            start_thread(scope, || stages.run_reader())?;
         }
         for _ in 0..self.workers {
-            thread::Builder::new().spawn_scoped(scope, || stages.run_worker())?;
+            start_thread(scope, || stages.run_worker())?;
         }
         Ok(())
     }
@@ -78,6 +79,22 @@ impl Server {
             }
         }
     }
+}
+
+/// Returns once the thread runs. One that was still setting itself up while later ones took the
+/// last of the memory would abort the process, with no word of why.
+fn start_thread<'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() + Send + 'scope,
+) -> io::Result<()> {
+    let (starting, started) = mpsc::channel::<()>();
+    thread::Builder::new().spawn_scoped(scope, move || {
+        drop(starting);
+        work();
+    })?;
+    // Nothing is ever sent: the wait ends when the thread drops its end.
+    let _ = started.recv();
+    Ok(())
 }
 
 fn host() -> Result<IpAddr, String> {
