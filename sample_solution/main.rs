@@ -47,7 +47,7 @@ fn serve() -> ExitCode {
 
 /// Checks every setting. Nothing is bound until this has succeeded.
 fn boot() -> Result<(Server, Proxy), String> {
-    // Constraint 1: this is the only endpoint, and it has no default.
+    // Constraint 1: this is the only endpoint, and it has no default. Blank counts as unset.
     let unset = "FREE_ENDPOINT is not set: set it to the model's URL, as --help shows";
     let url = setting("FREE_ENDPOINT")?.ok_or(unset)?;
     let endpoint = Endpoint::new("FREE_ENDPOINT", &url, "FREE_API_KEY")?;
@@ -68,10 +68,10 @@ fn quote(proxy: &Proxy, request: &Request) -> Result<Response, Error> {
     let response = match &outcome.text {
         // Constraint 2. Redact first: a secret that straddles the cut would not be recognised.
         Ok(answer) => Response::new(200, capped_reply(&secrets.redact(answer))),
-        // An error's message is our own wording, and quotes nobody.
+        // An error's message is our wording or the system's, and never a provider's or a client's.
         Err(error) => Response::from(error.clone()),
     };
-    // Constraint 4: no reply leaves before its receipt is on the disk.
+    // Constraint 4. The reply, an error too, waits until this receipt or a newer one is on disk.
     let receipt = receipt(proxy, request, &response, &outcome, &secrets);
     match proxy.receipts.save_by(&receipt, request.deadline) {
         Ok(()) => Ok(response),
@@ -87,7 +87,7 @@ fn prompt_and_secrets(proxy: &Proxy, request: &Request) -> Result<(String, Secre
     Ok((prompt, secrets))
 }
 
-/// Constraint 3.
+/// Constraint 3. It counts the answer as the caller would get it: without thinking, and redacted.
 fn capped_reply(answer: &str) -> Value {
     let text = cut(answer);
     json!({
@@ -106,7 +106,8 @@ fn cut(text: &str) -> &str {
     }
 }
 
-/// The reply's fields and a fixed list of others. None holds anything that the client sent.
+/// The reply's fields and a fixed list of others. What the client sent can reach it only by the
+/// model repeating it, in `text` or `model`, and both of those are redacted.
 fn receipt(
     proxy: &Proxy,
     request: &Request,

@@ -64,7 +64,8 @@ impl Endpoint {
         secrets
     }
 
-    /// One call on a connection of its own, over within `timeout`. Any HTTP status is `Ok`.
+    /// One call on a connection of its own, over within `timeout`.
+    /// A response that arrives whole is `Ok`, whatever its status.
     pub fn post(&self, json: &str, timeout: Duration) -> Result<Response<Vec<u8>>, Error> {
         let agent = transport::agent(&self.config);
         let sent = self.send(&agent, "close", json, timeout);

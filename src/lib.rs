@@ -1,4 +1,5 @@
-//! The parts of a service in which every wait and every buffer has a limit.
+//! The parts of a service in which every buffer, and every wait on a peer, has a limit. Only the
+//! disk and stderr are waited for without one.
 //!
 //! `http` hands a request to a handler. The handler asks `model`, which posts to `endpoint` and
 //! reads the reply with `provider`. `secrets` and `receipt` decide what is kept. docs/audit.md

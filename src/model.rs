@@ -1,11 +1,14 @@
 //! Asking the model: capped retries inside the request's deadline, and the count of tokens.
 //!
 //! An answer is the endpoint's text or an error. Nothing here has a text of its own to give.
+//! `provider` finds that text in a reply and drops a model's thinking from its start. It makes an
+//! error of a text that is blank, filtered or cut off on the way.
 
 use crate::env::{MAX_MS, milliseconds, number, setting};
 use crate::error::{BUDGET_EXHAUSTED, Error, PROMPT_REQUIRED, Retry, TIMEOUT};
+use crate::provider::{self, Reply};
 use crate::transport::IdleConnections;
-use crate::{Endpoint, clock, log, provider};
+use crate::{Endpoint, clock, log};
 use serde_json::{Value, json};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -41,6 +44,17 @@ pub struct Outcome {
     pub tokens: Option<u64>,
 }
 
+impl Outcome {
+    /// The latest reply stands, but the tokens of all are added up.
+    fn take_in(&mut self, reply: Reply) {
+        self.text = reply.text;
+        self.model = reply.model;
+        if let Some(tokens) = reply.tokens {
+            self.tokens = Some(self.tokens.unwrap_or(0) + tokens);
+        }
+    }
+}
+
 /// The `prompt` in a caller's body, which must be a string that is not blank.
 pub fn prompt_of(body: &Value) -> Result<String, Error> {
     match body["prompt"].as_str() {
@@ -51,6 +65,9 @@ pub fn prompt_of(body: &Value) -> Result<String, Error> {
 
 impl Model {
     /// Reads `MAX_ATTEMPTS`, `MAX_TOKENS`, `MAX_TOKENS_FIELD` and `CALL_TIMEOUT_MS`.
+    ///
+    /// A path that ends in `/v1` or `/openai` is how providers write the base of an API in OpenAI's
+    /// style, so `/chat/completions` is added to it. The host never changes.
     pub fn from_env(mut endpoint: Endpoint, name: Option<String>) -> Result<Model, String> {
         if endpoint.path().ends_with("/v1") || endpoint.path().ends_with("/openai") {
             endpoint = endpoint.ending_in(CHAT_PATH);
@@ -91,7 +108,10 @@ impl Model {
         };
         while Instant::now() < deadline {
             outcome.attempts += 1;
-            outcome.text = self.attempt(&body, deadline, &mut outcome);
+            match self.call(&body, outcome.attempts, deadline) {
+                Ok(reply) => outcome.take_in(reply),
+                Err(error) => outcome.text = Err(error),
+            }
             let Err(error) = &outcome.text else {
                 break;
             };
@@ -122,34 +142,27 @@ impl Model {
         body
     }
 
-    /// Makes one call, and notes the reply's model and tokens in `outcome`.
-    fn attempt(
-        &self,
-        body: &str,
-        deadline: Instant,
-        outcome: &mut Outcome,
-    ) -> Result<String, Error> {
+    /// One call. `Ok` is a 2xx reply, whose `text` may still be an error.
+    fn call(&self, body: &str, attempt: u64, deadline: Instant) -> Result<Reply, Error> {
         let began = Instant::now();
-        let response = self.call(body, outcome.attempts, deadline)?;
+        let response = self.post(body, attempt, deadline)?;
         if !response.status().is_success() {
             return Err(provider::read_refusal(&response, clock::now()));
         }
         let reply = provider::read_reply(&response, clock::now());
-        outcome.model = reply.model;
-        // Counted before the text is looked at: an empty answer costs tokens too.
-        if let Some(tokens) = reply.tokens {
-            self.tokens_spent.fetch_add(tokens, Relaxed);
-            outcome.tokens = Some(outcome.tokens.unwrap_or(0) + tokens);
-        } else {
-            self.replies_without_usage.fetch_add(1, Relaxed);
+        // A reply with no usable text costs tokens too.
+        match reply.tokens {
+            Some(tokens) => self.tokens_spent.fetch_add(tokens, Relaxed),
+            None => self.replies_without_usage.fetch_add(1, Relaxed),
+        };
+        if reply.text.is_ok() {
+            self.answer_ms
+                .store(began.elapsed().as_millis() as u64, Relaxed);
         }
-        let text = reply.text?;
-        self.answer_ms
-            .store(began.elapsed().as_millis() as u64, Relaxed);
-        Ok(text)
+        Ok(reply)
     }
 
-    fn call(
+    fn post(
         &self,
         body: &str,
         attempt: u64,
@@ -157,6 +170,7 @@ impl Model {
     ) -> Result<Response<Vec<u8>>, Error> {
         let budget_left = time_left(deadline);
         let timeout = budget_left.min(self.call_timeout);
+        let budget_ends_first = budget_left <= self.call_timeout;
         // A reused connection can fail through no fault of the endpoint. So only a first call
         // takes that risk, and only when a second, on a new connection, may follow.
         let result = if attempt == 1 && self.may_retry(attempt, Duration::ZERO, deadline) {
@@ -165,9 +179,7 @@ impl Model {
             self.endpoint.post(body, timeout)
         };
         match result {
-            Err(error) if error.code == TIMEOUT && timeout == budget_left => {
-                Err(budget_exhausted())
-            }
+            Err(error) if error.code == TIMEOUT && budget_ends_first => Err(budget_exhausted()),
             result => result,
         }
     }
@@ -181,7 +193,7 @@ impl Model {
     ) -> Option<Duration> {
         let wait = match error.retry {
             Retry::Never => return None,
-            // `call` has already asked whether this retry may follow.
+            // `post` has already asked whether this retry may follow.
             Retry::AtOnce => return Some(Duration::ZERO),
             Retry::After(named_wait) => named_wait.saturating_add(backoff(attempt)),
         };

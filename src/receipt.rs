@@ -36,7 +36,7 @@ impl Receipts {
     /// Proves that the folder takes a file, and leaves an earlier receipt as it is.
     pub fn open(folder: &Path) -> io::Result<Receipts> {
         retry_while_locked(Instant::now() + MAX_LOCK_WAIT, || {
-            let _locked_folder = lock(folder)?;
+            let _locked_folder = make_and_lock(folder)?;
             let draft = write_draft(folder, RECEIPT_NAME, b"\n")?;
             fs::remove_file(draft)
         })?;
@@ -52,10 +52,11 @@ impl Receipts {
     }
 
     /// As `save`, but it waits for another process's lock no later than `deadline`.
+    /// The disk itself is waited for without limit, since a write cannot be abandoned.
     pub fn save_by(&self, receipt: &Value, deadline: Instant) -> io::Result<()> {
         let number = self.make_newest(format!("{receipt:#}\n"));
         let deadline = deadline.min(Instant::now() + MAX_LOCK_WAIT);
-        retry_while_locked(deadline, || self.write_through(number))
+        retry_while_locked(deadline, || self.ensure_on_disk(number))
     }
 
     fn make_newest(&self, text: String) -> u64 {
@@ -70,8 +71,9 @@ impl Receipts {
         (state.newest_text.clone(), state.newest_number)
     }
 
-    /// Waits for any write under way, and writes the newest receipt if `number` still needs it.
-    fn write_through(&self, number: u64) -> io::Result<()> {
+    /// One thread writes at a time. The others wait, and most then find that its write was of
+    /// their receipt or a newer one. Of the rest, the first to wake becomes the next writer.
+    fn ensure_on_disk(&self, number: u64) -> io::Result<()> {
         let mut state = self.state.lock().expect(UNPOISONED);
         while state.is_writing && state.number_on_disk < number {
             state = self.write_ended.wait(state).expect(UNPOISONED);
@@ -105,7 +107,7 @@ pub fn replace_file(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
 }
 
 fn try_replace(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
-    let locked_folder = lock(folder)?;
+    let locked_folder = make_and_lock(folder)?;
     let draft = write_draft(folder, name, bytes)?;
     fs::rename(draft, folder.join(name))?;
     // Until the folder is synced, a power cut can bring the old file back.
@@ -125,7 +127,7 @@ fn write_draft(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
 
 /// Keeps two processes from sharing a draft, for as long as the handle lives. It never waits:
 /// a lock that another holds is `WouldBlock`.
-fn lock(folder: &Path) -> io::Result<File> {
+fn make_and_lock(folder: &Path) -> io::Result<File> {
     fs::create_dir_all(folder)?;
     let handle = File::open(folder)?;
     handle.try_lock()?;

@@ -1,6 +1,6 @@
 //! The secrets that we know of, so that a model which repeats one does not get it stored.
 //!
-//! This is the second defence. The first is that log and receipt take nothing from a request.
+//! The log needs none of this: it has ids, statuses and times, and no path, header or body.
 
 use crate::{Request, search};
 use serde_json::Value;
@@ -19,8 +19,9 @@ impl Secrets {
             self.add_from_header(name, value);
         }
         for pair in request.head.query.split('&') {
-            let (name, _) = pair.split_once('=').unwrap_or_default();
-            if is_api_key(name) {
+            if let Some((name, _)) = pair.split_once('=')
+                && names_a_secret(&percent_decoded(name))
+            {
                 self.add_value_of(pair);
             }
         }
@@ -51,7 +52,11 @@ impl Secrets {
 
     /// Adds the value in a `name=value`, as it was sent and with its `%XX` decoded.
     pub(crate) fn add_value_of(&mut self, pair: &str) {
-        let (_, value) = pair.split_once('=').unwrap_or(("", pair));
+        // Base64 ends in `=`, which does not make a bare value a name.
+        let value = match pair.trim_end_matches('=').find('=') {
+            Some(equals) => &pair[equals + 1..],
+            None => pair,
+        };
         let value = value.trim().trim_matches('"');
         self.add(value);
         self.add(&percent_decoded(value));
@@ -62,18 +67,24 @@ impl Secrets {
             for pair in value.split(';') {
                 self.add_value_of(pair);
             }
-        } else if name.ends_with("authorization") || is_api_key(name) {
-            self.add(value);
-            if let Some((_scheme, token)) = value.rsplit_once(' ') {
-                self.add(token);
-            }
+        } else if names_a_secret(name) {
+            self.add_credential(value);
         }
     }
 
-    /// Adds every string under a field such as `api_key`, at any depth.
+    /// Adds a value such as `Bearer abc`, and the token in it.
+    fn add_credential(&mut self, value: &str) {
+        self.add(value);
+        if let Some((_scheme, token)) = value.rsplit_once(' ') {
+            self.add(token);
+        }
+    }
+
+    /// Adds every value under a field such as `api_key`, at any depth.
     fn add_from_json(&mut self, value: &Value, is_under_key: bool) {
         match value {
-            Value::String(text) if is_under_key => self.add(text),
+            Value::String(text) if is_under_key => self.add_credential(text),
+            Value::Number(number) if is_under_key => self.add(&number.to_string()),
             Value::Array(items) => {
                 for item in items {
                     self.add_from_json(item, is_under_key);
@@ -81,7 +92,7 @@ impl Secrets {
             }
             Value::Object(fields) => {
                 for (name, value) in fields {
-                    self.add_from_json(value, is_under_key || is_api_key(name));
+                    self.add_from_json(value, is_under_key || names_a_secret(name));
                 }
             }
             _ => {}
@@ -89,10 +100,10 @@ impl Secrets {
     }
 }
 
-/// `api_key`, `apiKey`, `X-Api-Key` and the like.
-fn is_api_key(name: &str) -> bool {
+/// `api_key`, `apiKey`, `X-Api-Key`, `Proxy-Authorization` and the like.
+fn names_a_secret(name: &str) -> bool {
     let letters = name.to_lowercase().replace(['-', '_'], "");
-    letters.ends_with("apikey")
+    letters.ends_with("apikey") || letters.ends_with("authorization") || letters == "cookie"
 }
 
 fn percent_decoded(text: &str) -> String {

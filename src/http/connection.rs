@@ -16,6 +16,9 @@ use std::time::{Duration, Instant};
 
 /// Covers the whole request, so that sending a byte at a time buys nothing.
 const MAX_READ_TIME: Duration = Duration::from_secs(10);
+/// A client that fills a whole read was waiting for us, perhaps in the queue, and is not late.
+/// It gets this long for the next. The limit on a body's size bounds how often.
+const TIME_AFTER_FULL_READ: Duration = Duration::from_secs(1);
 
 pub struct Connection {
     socket: Socket,
@@ -25,8 +28,6 @@ pub struct Connection {
     deadline: Instant,
     /// When a client that is still sending its request gets 408.
     read_deadline: Instant,
-    /// When its head was whole, until a worker first takes it.
-    queued_since: Option<Instant>,
     parser: Parser,
     is_head_request: bool,
     has_sent_first_bytes: bool,
@@ -50,7 +51,6 @@ impl Connection {
             accepted,
             deadline: accepted + budget,
             read_deadline: accepted + budget.min(MAX_READ_TIME),
-            queued_since: None,
             parser: Parser::default(),
             is_head_request: false,
             has_sent_first_bytes: false,
@@ -60,28 +60,22 @@ impl Connection {
     /// Reads until the head is whole, or `turn` is over.
     pub fn read_head(&mut self, turn: Duration) -> Progress {
         let progress = self.read_until(Parser::has_head, turn);
-        if let Progress::Ready = progress {
-            self.queued_since = Some(Instant::now());
-            if !self.parser.is_complete() && self.parser.head.expects_continue() {
-                self.send(b"HTTP/1.1 100 Continue\r\n\r\n");
-            }
+        let lacks_body = matches!(progress, Progress::Ready) && !self.parser.is_complete();
+        if lacks_body && self.parser.head.expects_continue() {
+            self.send(b"HTTP/1.1 100 Continue\r\n\r\n");
         }
         progress
     }
 
     /// Reads until the body is whole, or `turn` is over.
     pub fn read_body(&mut self, turn: Duration) -> Progress {
-        // Nobody read from the client while it waited for a worker, so that time is not its own.
-        if let Some(queued_since) = self.queued_since.take() {
-            self.read_deadline += queued_since.elapsed();
-        }
         self.read_until(Parser::is_complete, turn)
     }
 
     fn read_until(&mut self, is_ready: fn(&Parser) -> bool, turn: Duration) -> Progress {
         let turn_ends = Instant::now() + turn;
         while !is_ready(&self.parser) {
-            if let Err(stop) = self.read_once(turn) {
+            if let Some(stop) = self.read_once(turn) {
                 return stop;
             }
             if !is_ready(&self.parser) && Instant::now() >= turn_ends {
@@ -91,17 +85,24 @@ impl Connection {
         Progress::Ready
     }
 
-    /// An error says why there is no point in reading on.
-    fn read_once(&mut self, wait: Duration) -> Result<(), Progress> {
-        match self.socket.receive(&mut [0; READ_BYTES], wait) {
-            Received::Bytes(bytes) => {
-                let parsed = self.parser.feed(bytes);
-                self.is_head_request = self.parser.is_head_request();
-                parsed.map_err(Progress::Refused)
+    /// Returns how the turn ends, unless there may be more to read.
+    fn read_once(&mut self, wait: Duration) -> Option<Progress> {
+        let mut buffer = [0; READ_BYTES];
+        let bytes = match self.socket.receive(&mut buffer, wait) {
+            Received::Bytes(bytes) => bytes,
+            Received::Nothing => return Some(self.unfinished()),
+            Received::End => {
+                return Some(self.give_up(BAD_REQUEST.because("send the whole request")));
             }
-            Received::Nothing => Err(self.unfinished()),
-            Received::End => Err(self.give_up(BAD_REQUEST.because("send the whole request"))),
+        };
+        if bytes.len() == READ_BYTES {
+            self.read_deadline = self
+                .read_deadline
+                .max(Instant::now() + TIME_AFTER_FULL_READ);
         }
+        let parsed = self.parser.feed(bytes);
+        self.is_head_request = self.parser.is_head_request();
+        parsed.err().map(Progress::Refused)
     }
 
     fn unfinished(&self) -> Progress {
@@ -139,20 +140,21 @@ impl Connection {
         }
     }
 
-    /// Whether nobody waits for the response any more.
+    /// Returns whether the client still waits for the response.
     ///
     /// A client that has left looks like one that closed only its sending half. But only the
-    /// first resets the connection when it is sent something, such as the response's first bytes.
-    pub fn has_left(&mut self) -> bool {
-        if !self.socket.has_input_ended() {
-            return false;
+    /// first resets the connection when it is sent something, so either is sent the response's
+    /// first bytes.
+    pub fn probe_client(&mut self) -> bool {
+        if self.socket.is_input_open() {
+            return true;
         }
         self.has_sent_first_bytes = true;
-        let has_left = !self.socket.send(FIRST_BYTES.as_bytes()) || self.socket.gets_reset();
-        if has_left {
+        let is_waiting = self.socket.send(FIRST_BYTES.as_bytes()) && !self.socket.gets_reset();
+        if !is_waiting {
             self.log_gone();
         }
-        has_left
+        is_waiting
     }
 
     /// Logs the request, by fixed fields only, then answers and closes our sending half.

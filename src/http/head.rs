@@ -14,7 +14,7 @@ pub struct Head {
 }
 
 /// How the end of the body is marked.
-pub enum Framing<'a> {
+pub enum BodyEnd<'a> {
     /// By `Content-Length`, with these digits.
     Length(&'a str),
     Chunked,
@@ -67,15 +67,15 @@ impl Head {
     }
 
     /// RFC 9112 §6.3. A request with neither header has no body.
-    pub fn framing(&self) -> Result<Framing<'_>, Error> {
+    pub fn body_end(&self) -> Result<BodyEnd<'_>, Error> {
         let mut lengths = self.values("content-length");
         lengths.dedup();
         let codings = self.values("transfer-encoding");
         match (&lengths[..], &codings[..]) {
-            ([], []) => Ok(Framing::Length("0")),
-            ([digits], []) => Ok(Framing::Length(digits)),
-            ([], [coding]) if coding.eq_ignore_ascii_case("chunked") => Ok(Framing::Chunked),
-            _ => Err(BAD_REQUEST.because("send one Content-Length, or chunks, not both")),
+            ([], []) => Ok(BodyEnd::Length("0")),
+            ([digits], []) => Ok(BodyEnd::Length(digits)),
+            ([], [coding]) if coding.eq_ignore_ascii_case("chunked") => Ok(BodyEnd::Chunked),
+            _ => Err(BAD_REQUEST.because("send either one Content-Length or plain chunks")),
         }
     }
 

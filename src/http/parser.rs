@@ -2,7 +2,7 @@
 //!
 //! Each byte is parsed once, and the result is the same however the bytes were split on the way.
 
-use super::head::{self, Framing, Head};
+use super::head::{self, BodyEnd, Head};
 use crate::error::{BAD_REQUEST, BODY_TOO_LARGE, Error, HEAD_TOO_LARGE};
 
 /// Fits a long token and a browser's cookies. It bounds a chunk's size line and a trailer too.
@@ -169,7 +169,7 @@ impl Parser {
 
     fn start_body(&self) -> Result<Part, Error> {
         self.head.check_host()?;
-        let Framing::Length(digits) = self.head.framing()? else {
+        let BodyEnd::Length(digits) = self.head.body_end()? else {
             return Ok(Part::ChunkSize);
         };
         match parse_length(digits, 10, MAX_BODY_BYTES)? {

@@ -30,16 +30,16 @@ impl<T> Pool<T> {
     }
 
     /// Never waits: a full pool hands the item back.
-    pub fn offer(&self, item: T) -> Option<T> {
+    pub fn offer(&self, item: T) -> Result<(), T> {
         let mut state = self.state.lock().expect(UNPOISONED);
         if state.free_places == 0 {
-            return Some(item);
+            return Err(item);
         }
         state.free_places -= 1;
         state.queue.push_back(item);
         drop(state);
         self.changed.notify_one();
-        None
+        Ok(())
     }
 
     /// Gives turns until the pool is closed. An item that `turn` returns goes to the back.

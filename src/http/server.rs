@@ -9,7 +9,7 @@ use std::sync::mpsc;
 use std::thread::{self, Scope};
 use std::{convert::Infallible, io, panic, time::Duration};
 
-/// Enough that a queue full of silent clients delays another by about a tenth of a second.
+/// Enough that 200 silent clients delay another's head by less than a tenth of a second.
 const READERS: usize = 16;
 /// Lets descriptors come free after a failed `accept`.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(50);

@@ -69,11 +69,11 @@ impl Socket {
         let _ = self.0.shutdown(Shutdown::Write);
     }
 
-    /// Whether the client has closed its sending half, or the whole socket. Stray bytes after
-    /// the request are discarded to find out.
-    pub fn has_input_ended(&self) -> bool {
+    /// Whether the client could still send. The end of its input would lie behind any stray bytes
+    /// after the request, so one read's worth of those is discarded. With more, we say no.
+    pub fn is_input_open(&self) -> bool {
         let mut stray_bytes = (&self.0).take(READ_BYTES as u64);
-        !would_block(&io::copy(&mut stray_bytes, &mut io::sink()))
+        would_block(&io::copy(&mut stray_bytes, &mut io::sink()))
     }
 
     /// Whether the client resets the connection on getting what was just sent.

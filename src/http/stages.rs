@@ -97,7 +97,7 @@ impl<'a, S> Stages<'a, S> {
     }
 
     fn serve(&self, mut connection: Connection) {
-        if connection.has_left() {
+        if !connection.probe_client() {
             return;
         }
         let began = Instant::now();
@@ -115,7 +115,7 @@ impl<'a, S> Stages<'a, S> {
     }
 
     fn enqueue(&self, pool: &Pool<Connection>, connection: Connection) {
-        if let Some(connection) = pool.offer(connection) {
+        if let Err(connection) = pool.offer(connection) {
             self.refuse(
                 connection,
                 BUSY.because("the queue is full; try again in a second"),
@@ -126,6 +126,6 @@ impl<'a, S> Stages<'a, S> {
     fn refuse(&self, connection: Connection, error: Error) {
         let socket = connection.respond(error.into());
         // With no place left it closes at once, which is all that remains to do.
-        self.lingering.offer(Lingering::new(socket));
+        let _ = self.lingering.offer(Lingering::new(socket));
     }
 }

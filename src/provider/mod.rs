@@ -9,7 +9,7 @@ mod thinking;
 mod wait;
 
 pub use refusal::read_refusal;
-pub use reply::read_reply;
+pub use reply::{Reply, read_reply};
 
 fn mentions(text: &str, signs: &[&str]) -> bool {
     signs.iter().any(|sign| text.contains(sign))

@@ -55,13 +55,16 @@ pub fn unknown_shape() -> Error {
     BAD_REPLY.because("the reply has no shape that we know; check the endpoint's path")
 }
 
-/// The `data:` lines, without that word. Comments and the names of events are dropped.
+/// The `data:` lines, without that word. Comments and the names of events are dropped, but an
+/// event named `error` becomes a piece that says so.
 fn data_of_events(text: &str) -> String {
     let mut data = String::new();
     for line in text.split(['\r', '\n']) {
         if let Some(content) = line.strip_prefix("data:") {
             data.push('\n');
             data.push_str(content);
+        } else if matches!(line, "event: error" | "event:error") {
+            data.push_str(r#" {"error": true}"#);
         }
     }
     data

@@ -135,13 +135,15 @@ pub fn read_refusal(response: &Response<Vec<u8>>, now: Duration) -> Error {
 
 /// Reads an error inside a 2xx reply, whose `code` may be the status that it stands for.
 pub fn read_inner_error(error: &Value, headers: &HeaderMap, now: Duration) -> Error {
+    let body = error.to_string();
     let code = error["code"].to_string();
-    let mut status = code.trim_matches('"').parse().unwrap_or(200);
-    // Some providers number their errors in a way of their own.
-    if !(300..600).contains(&status) {
-        status = 200;
-    }
-    explain(status, headers, &error.to_string(), now)
+    let status = match code.trim_matches('"').parse() {
+        // Any other number is from the provider's own list.
+        Ok(status @ 300..600) => status,
+        _ if mentions(&body, &["overloaded", "server_error"]) => 503,
+        _ => 200,
+    };
+    explain(status, headers, &body, now)
 }
 
 fn explain(status: u16, headers: &HeaderMap, body: &str, now: Duration) -> Error {

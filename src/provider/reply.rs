@@ -83,11 +83,11 @@ struct Seen {
 
 impl Seen {
     fn add(&mut self, mut piece: Value) {
-        if self.error.is_none() {
-            self.error = first_set(&piece, &ERROR_PLACES).cloned();
+        if let Some(error) = first_set(&piece, &ERROR_PLACES) {
+            self.error = Some(error.clone());
         }
         // Workers AI puts the usual reply inside an envelope.
-        if piece["result"].is_object() {
+        if piece["result"].is_object() && first_set(&piece, &TEXT_PLACES).is_none() {
             piece = piece["result"].take();
         }
         if self.model.is_none() {
@@ -121,14 +121,14 @@ impl Seen {
         }
     }
 
-    /// Part of an answer is never passed off as the whole.
+    /// An answer that was filtered or broke off is an error. One that `MAX_TOKENS` ended is not.
     fn answer(self, framing: Result<Framing, Error>) -> Result<String, Error> {
         let stop_reason = self.stop_reason.as_deref().unwrap_or_default();
         if self.has_declined || FILTER_REASONS.contains(&stop_reason) {
             let advice = "the answer was refused or filtered; reword the prompt";
             return Err(UPSTREAM_ERROR.because(advice));
         }
-        if stop_reason == "error" {
+        if matches!(stop_reason, "error" | "abort") {
             return Err(UPSTREAM_ERROR.because("the model failed in mid-answer; try again later"));
         }
         let framing = framing?;
@@ -208,10 +208,21 @@ fn value_at<'a>(mut value: &'a Value, place: &str) -> Option<&'a Value> {
     Some(value)
 }
 
-/// Providers write "not set" as null, as false and as an empty string.
 fn first_set<'a>(piece: &'a Value, places: &[&str]) -> Option<&'a Value> {
     let mut values = places.iter().filter_map(|place| value_at(piece, place));
-    values.find(|value| !value.is_null() && **value != false && **value != "")
+    values.find(|value| is_set(value))
+}
+
+/// Providers write "not set" as null, as false, as zero and as anything empty.
+fn is_set(value: &Value) -> bool {
+    match value {
+        Value::Null => false,
+        Value::Bool(is_true) => *is_true,
+        Value::Number(_) => *value != 0,
+        Value::String(text) => !text.is_empty(),
+        Value::Array(items) => !items.is_empty(),
+        Value::Object(fields) => !fields.is_empty(),
+    }
 }
 
 fn first_string(piece: &Value, places: &[&str]) -> Option<String> {

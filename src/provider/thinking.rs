@@ -84,7 +84,9 @@ fn is_in_sentence(before: &str, after: &str) -> bool {
     let follows_sentence = before
         .trim_end_matches([' ', '"'])
         .ends_with(['.', '!', '?', '\n']);
-    stands_as_word && !follows_sentence && !after.starts_with("\n\n")
+    let is_introduced = before.trim_end().ends_with(':');
+    let starts_paragraph = after.starts_with("\n\n");
+    !starts_paragraph && (is_introduced || (stands_as_word && !follows_sentence))
 }
 
 /// A channel has marks of its own around its message.

@@ -98,8 +98,9 @@ fn leading_seconds(mut text: &str) -> Option<f64> {
         let (unit, rest) = split_while(after.trim_start(), char::is_alphabetic);
         let unit_seconds = match unit {
             "ms" | "milliseconds" => 0.001,
-            "m" | "minute" | "minutes" => 60.0,
+            "m" | "min" | "mins" | "minute" | "minutes" => 60.0,
             "h" | "hour" | "hours" => 3600.0,
+            "d" | "day" | "days" => 86_400.0,
             _ => 1.0,
         };
         total = Some(total.unwrap_or(0.0) + number * unit_seconds);

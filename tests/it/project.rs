@@ -16,6 +16,36 @@ fn files(find: &str) -> Vec<String> {
 }
 
 #[test]
+fn the_audit_page_gives_the_services_true_length() {
+    let lines = |find: &str| -> usize {
+        files(find)
+            .iter()
+            .map(|path| read(path).lines().count())
+            .sum()
+    };
+    let path = lines(
+        "ls sample_solution/main.rs src/endpoint.rs src/model.rs src/secrets.rs src/receipt.rs",
+    );
+    let rest = lines("find sample_solution src -name '*.rs'") - path;
+    let page = read("docs/audit.md");
+    let stated = Vec::from_iter(page.split("have about ").skip(1));
+    assert_eq!(stated.len(), 2);
+    for (words, counted) in stated.into_iter().zip([path, rest]) {
+        let stated: usize = words
+            .split(' ')
+            .next()
+            .unwrap()
+            .replace(',', "")
+            .parse()
+            .unwrap();
+        assert!(
+            stated.abs_diff(counted) < counted / 20,
+            "it says {stated}, and there are {counted}"
+        );
+    }
+}
+
+#[test]
 fn the_lockfile_has_21_packages() {
     assert_eq!(read("Cargo.lock").matches("[[package]]").count(), 21);
 }

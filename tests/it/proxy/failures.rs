@@ -55,6 +55,17 @@ fn a_secret_in_another_form_is_stored() {
 }
 
 #[test]
+fn an_innocent_cookie_changes_the_answer() {
+    let request = post(
+        "/v1/quote",
+        "Cookie: theme=standard\r\n",
+        r#"{"prompt": "The standard dose."}"#,
+    );
+    let reply = Server::proxy(&Mock::echo().url("/"), &[]).raw(request);
+    assert_eq!(reply.json["text"], "The [redacted] dose.");
+}
+
+#[test]
 fn health_is_ok_while_every_call_fails_and_counts_no_lost_tokens() {
     let endpoint = Server::endpoint(&["--script", "cut"]);
     let proxy = Server::proxy(&endpoint.url("/"), &[]);

@@ -22,6 +22,7 @@ fn the_answer_is_found_in_each_shape() {
     let replies = [
         ok(json!({"text": "Red.", "error": null})),
         ok(json!({"content": "Red."})),
+        ok(json!({"text": "Red.", "error": {}, "result": {}})),
         ok(
             json!({"content": [{"type": "thinking", "text": "Hmm."}, {"type": "text", "text": "Red."}]}),
         ),
@@ -129,6 +130,17 @@ fn each_failure_has_its_name_and_its_number_of_calls() {
         (chat(Value::Null), "upstream_empty", 1),
         (chat(json!("<think>Hmm, and then")), "upstream_empty", 1),
         (error(200, json!({"code": 503})), "upstream_error", 3),
+        (
+            error(200, json!({"type": "overloaded_error"})),
+            "upstream_error",
+            3,
+        ),
+        (
+            ok("data: {\"text\": \"Re\"}\n\nevent: error\ndata: {}\n\ndata: [DONE]"),
+            "upstream_error",
+            1,
+        ),
+        (error(429, json!("try again in 5 min")), "rate_limited", 1),
         (error(200, json!("no such model")), "upstream_error", 1),
         (
             error(200, json!({"code": "rate_limit_exceeded"})),
@@ -392,6 +404,7 @@ fn an_answer_that_mentions_the_marks_keeps_them() {
         "Put it between <think> and </think>, and go on.",
         "Never print </think> to a user.",
         "It ends at `</think>`.",
+        "Close it with:\n</thought>\nThen save.",
         "The tag \"</thinking>\" closes it.",
         "Like this:\n```\nnotes\n</think>\n```\nThen answer.",
         "For example:\n<think>\nnotes\n</think>\n\nThen answer.",
