@@ -27,7 +27,11 @@ PROXY = build() / "quote-proxy"
 
 
 def raw(body=b'{"prompt": "hi"}', fields=b""):
-    return b"POST /v1/quote HTTP/1.1\r\nHost: x\r\n%sContent-Length: %d\r\n\r\n%s" % (fields, len(body), body)
+    return b"POST /v1/quote HTTP/1.1\r\nHost: x\r\n%sContent-Length: %d\r\n\r\n%s" % (
+        fields,
+        len(body),
+        body,
+    )
 
 
 def connect(port, sent=b""):
@@ -127,16 +131,17 @@ def thousand_connections(url):
 
 def million_requests(url):
     with Server([PROXY], FREE_ENDPOINT=url, PORT=0) as proxy:
-        done, readings = 0, []
+        proxy.port()
+        done, readings, idle_fds = 0, [], descriptors(proxy)
         while done < 1_000_000:
             run = wrk(proxy.port(), *QUOTE, 16, 20)
             assert run["errors"] == 0 < run["requests"]
             done += int(run["requests"])
-            time.sleep(2)
-            readings.append((proxy.status("VmRSS"), descriptors(proxy)))
-    (first_kb, first_fds), (last_kb, last_fds) = readings[0], readings[-1]
-    assert last_kb < first_kb * 1.25 and last_fds == first_fds
-    return f"{done:,} requests, no error: {first_kb:,} kB after 20 s and {last_kb:,} kB at the end, with {last_fds} descriptors"
+            wait_for(lambda: descriptors(proxy) == idle_fds, 30)
+            readings.append(proxy.status("VmRSS"))
+    first_kb, last_kb = readings[0], readings[-1]
+    assert last_kb < first_kb * 1.25
+    return f"{done:,} requests, no error: {first_kb:,} kB after 20 s and {last_kb:,} kB at the end, with {idle_fds} descriptors when idle"
 
 
 def limits(_):
@@ -207,7 +212,10 @@ def full_pool(_):
     tiny_fields = b"a:\n" * 5400
     cases = {
         "long prompts": (raw(largest("prompt", 256 << 10)), largest("text", 900)),
-        "dense bodies": (raw(largest("prompt", 256 << 10, **dense), tiny_fields), largest("text", 900)),
+        "dense bodies": (
+            raw(largest("prompt", 256 << 10, **dense), tiny_fields),
+            largest("text", 900),
+        ),
         "9,990 secrets": (raw(largest("prompt", 256 << 10, api_key=keys)), largest("text", 9000)),
         "long replies": (raw(), largest("text", 1 << 20)),
         "dense replies": (raw(), largest("text", 100 << 10, **dense)),
