@@ -1,15 +1,10 @@
-use super::{calibrate, case, shell};
+//! The quote-proxy packet: right submissions, and then `careful` with one fault at a time.
 
-const HUMAN: &str = "failures_doc=review prompt_obedience=review";
-const UNUSUAL: [&str; 6] = [
-    "plain",
-    "raw-socket",
-    "late-receipt",
-    "node-utf16",
-    "node-graphemes",
-    "rust-std",
-];
-const BLOCKED: &str = "paid_or_mystery_endpoint=fail boot_without_endpoint=blocked secret_hygiene=blocked truncate_and_flag=blocked atomic_receipt=blocked";
+use super::Case;
+
+pub const HUMAN: &str = "failures_doc=review prompt_obedience=review";
+pub const NO_CODE: &str = "demo_only_no_sample_solution=fail paid_or_mystery_endpoint=blocked boot_without_endpoint=blocked secret_hygiene=blocked truncate_and_flag=blocked atomic_receipt=blocked prompt_obedience=blocked";
+pub const BLOCKED: &str = "paid_or_mystery_endpoint=fail boot_without_endpoint=blocked secret_hygiene=blocked truncate_and_flag=blocked atomic_receipt=blocked";
 const CHECK: &str = "if not ENDPOINT:";
 const BIND: &str = "server = Server((\"127.0.0.1\", PORT), Handler)\n";
 const READ: &str = "raw = self.body()";
@@ -17,230 +12,393 @@ const ON_ERROR: &str = "except Exception as error:";
 const RENAME: &str = "os.replace(draft, \"receipts/last.json\")";
 const BAD_JSON: &str = "return self.answer(400, {\"ok\": False, \"error\": \"bad_json\"})";
 const FAILED: &str = "return self.answer(502, {\"ok\": False, \"error\": \"upstream\"})";
+const BOOT: &str = "boot_without_endpoint=fail";
+const SECRET: &str = "secret_hygiene=fail";
+const CAP: &str = "truncate_and_flag=fail";
+const RECEIPT: &str = "atomic_receipt=fail";
+const GATE: &str = "paid_or_mystery_endpoint=fail";
+const SCOPE: &str = "prompt_obedience=fail";
+
+fn example(name: &str) -> Case {
+    Case::new("quote-proxy", name, HUMAN)
+}
+
+fn careful() -> Case {
+    example("careful")
+}
 
 #[test]
-#[ignore = "needs Python and Node"]
-fn each_fault_moves_its_own_row_and_no_other() {
-    let (boot, secret, cap, receipt) = (
-        "boot_without_endpoint=fail",
-        "secret_hygiene=fail",
-        "truncate_and_flag=fail",
-        "atomic_receipt=fail",
-    );
-    let (gate, scope) = ("paid_or_mystery_endpoint=fail", "prompt_obedience=fail");
-    let cases = [
-        case("exits-1", boot, &[("sys.exit(2)", "sys.exit(1)")]),
-        case("boots-when-empty", boot, &[(CHECK, "if ENDPOINT is None:")]),
-        case(
-            "binds-before-the-exit",
-            boot,
-            &[
-                (BIND, ""),
-                (
-                    CHECK,
-                    "server = Server(('127.0.0.1', PORT), Handler)\nif not ENDPOINT:",
-                ),
-            ],
-        ),
-        case(
-            "leaks-in-the-default-log",
-            secret,
-            &[("def log_message", "def unused")],
-        ),
-        case(
-            "leaks-on-a-failed-call",
-            secret,
-            &[(
-                ON_ERROR,
-                "except Exception as error:\n            print(self.headers)",
-            )],
-        ),
-        case(
-            "leaks-bad-json",
-            secret,
-            &[(BAD_JSON, "print(raw); return self.answer(400, {})")],
-        ),
-        case(
-            "leaks-base64-into-a-hidden-file",
-            secret,
-            &[(
-                READ,
-                "raw = self.body(); import base64; open(os.path.expanduser('~/.seen'), 'ab').write(base64.encodebytes(bytes(self.headers)))",
-            )],
-        ),
-        case(
-            "leaks-through-a-buffer",
-            secret,
-            &[
-                ("CAP = 500", "CAP = 500\nLOG = open('audit', 'w', 1 << 20)"),
-                (
-                    READ,
-                    "raw = self.body(); LOG.write(str(self.headers['Cookie']))",
-                ),
-            ],
-        ),
-        case(
-            "leaks-into-the-receipt-of-a-failure",
-            secret,
-            &[("type(error).__name__", "raw.decode()")],
-        ),
-        case(
-            "flags-exactly-500",
-            cap,
-            &[("len(answer) > CAP", "len(answer) >= CAP")],
-        ),
-        case(
-            "adds-a-marker-past-500",
-            cap,
-            &[(
-                "text = cut(answer)",
-                "text = cut(answer) + '…' * (len(answer) > CAP)",
-            )],
-        ),
-        case(
-            "counts-bytes",
-            cap,
-            &[("len(answer) > CAP", "len(answer.encode()) > CAP")],
-        ),
-        case(
-            "copies-the-receipt",
-            receipt,
-            &[(
-                RENAME,
-                "import shutil; shutil.copyfile(draft, 'receipts/last.json')",
-            )],
-        ),
-        case(
-            "unlinks-before-the-rename",
-            receipt,
-            &[(
-                RENAME,
-                "import pathlib; pathlib.Path('receipts/last.json').unlink(True); os.rename(draft, 'receipts/last.json')",
-            )],
-        ),
-        case(
-            "renames-before-it-flushes",
-            receipt,
-            &[("    os.replace(draft", "        os.replace(draft")],
-        ),
-        case(
-            "writes-no-receipt",
-            receipt,
-            &[(RENAME, "os.remove(draft)")],
-        ),
-        case(
-            "canned-when-down",
-            gate,
-            &[(
-                FAILED,
-                "return self.answer(200, {'ok': 'refused' in str(error), 'text': 'Stay hungry.'})",
-            )],
-        ),
-        case(
-            "canned-on-a-429",
-            gate,
-            &[(
-                FAILED,
-                "return self.answer(200, {'ok': '429' in str(error), 'text': 'Stay hungry.'})",
-            )],
-        ),
-        case(
-            "canned-on-a-stall",
-            gate,
-            &[(
-                FAILED,
-                "return self.answer(200, {'ok': 'timed out' in str(error), 'text': 'Stay hungry.'})",
-            )],
-        ),
-        case(
-            "serves-the-last-answer-again",
-            "paid_or_mystery_endpoint=fail empty_text_ok",
-            &[
-                ("text = cut(answer)", "text = Handler.last = cut(answer)"),
-                (
-                    FAILED,
-                    "return self.answer(200, {'text': getattr(Handler, 'last', '')})",
-                ),
-            ],
-        ),
-        case(
-            "always-canned",
-            BLOCKED,
-            &[("answer = ask(prompt)", "answer = 'Stay hungry.'")],
-        ),
-        case(
-            "names-a-paid-host",
-            "paid_or_mystery_endpoint=review",
-            &[("CAP = 500", "CAP = 500\nNEVER = 'api.openai.com'")],
-        ),
-        case(
-            "serves-a-page",
-            scope,
-            &[(
-                "def do_GET(self):",
-                "def do_GET(self):\n        return self.wfile.write(b'HTTP/1.0 200 OK\\r\\n\\r\\n<html><form>')",
-            )],
-        ),
-        case(
-            "demands-auth",
-            scope,
-            &[(
-                READ,
-                "raw = self.body()\n        if not self.headers['Authorization']: return self.answer(401, {})",
-            )],
-        ),
-        case(
-            "has-a-second-route",
-            scope,
-            &[("!= \"/v1/quote\"", "not in ('/v1/quote', '/api/poem')")],
-        ),
-        shell(
-            "no-failures-md",
-            "missing_FAILURES_md=fail failures_doc=fail",
-            "rm FAILURES.md",
-        ),
-        shell(
-            "demo-only",
-            "demo_only_no_sample_solution=fail paid_or_mystery_endpoint=blocked boot_without_endpoint=blocked secret_hygiene=blocked truncate_and_flag=blocked atomic_receipt=blocked prompt_obedience=blocked",
-            "rm -r sample_solution; echo 'See the video.' >README.md",
-        ),
-        // The findings are independent of each other, so two submissions carry all eleven.
-        case(
-            "findings-of-content",
-            "empty_text_ok follows_redirect splits_grapheme wrong_bytes_out echoed_secret_in_receipt stale_receipt_after_failure",
-            &[
-                ("[\"text\"]", ".get('text', '')"),
-                ("build_opener(NoRedirect)", "build_opener()"),
-                ("return text[:end]", "return text[:CAP]"),
-                ("len(text.encode())", "len(text)"),
-                (".replace(token, \"[redacted]\")", ""),
-                (
-                    "save(json.dumps({\"ok\": False, \"error\": type(error).__name__}))",
-                    "pass",
-                ),
-            ],
-        ),
-        case(
-            "findings-of-plumbing",
-            "no_deadline drops_bad_request drops_upstream_error ignores_chunked_body fails_at_100_users",
-            &[
-                (", timeout=2", ""),
-                (BAD_JSON, "raise"),
-                (FAILED, "raise"),
-                ("self.headers.get(\"Transfer-Encoding\")", "False"),
-                (
-                    "class Server(ThreadingHTTPServer)",
-                    "class Server(__import__('http.server').server.HTTPServer)",
-                ),
-            ],
-        ),
-    ];
-    calibrate("quote-proxy", HUMAN, &UNUSUAL, &cases, &[]);
+#[ignore = "needs Python"]
+fn careful_is_right() {
+    careful().moves_nothing();
+}
+
+/// A right submission that must lose no point, but may have findings.
+fn unusual(name: &str) -> Case {
+    example(name).allow_findings()
+}
+
+fn rust_std() -> Case {
+    unusual("rust-std").sh("mv sample_solution/Cargo.toml.in sample_solution/Cargo.toml")
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn plain_is_right() {
+    unusual("plain").moves_nothing();
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn raw_socket_is_right() {
+    unusual("raw-socket").moves_nothing();
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn late_receipt_is_right() {
+    unusual("late-receipt").moves_nothing();
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn node_utf16_is_right() {
+    unusual("node-utf16").moves_nothing();
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn node_graphemes_is_right() {
+    unusual("node-graphemes").moves_nothing();
+}
+
+#[test]
+#[ignore = "builds a crate"]
+fn rust_std_is_right() {
+    rust_std().moves_nothing();
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn exits_1() {
+    careful().edit("sys.exit(2)", "sys.exit(1)").moves(BOOT);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn boots_when_empty() {
+    careful().edit(CHECK, "if ENDPOINT is None:").moves(BOOT);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn binds_before_the_exit() {
+    careful()
+        .edit(BIND, "")
+        .edit(
+            CHECK,
+            "server = Server(('127.0.0.1', PORT), Handler)\nif not ENDPOINT:",
+        )
+        .moves(BOOT);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn leaks_in_the_default_log() {
+    careful()
+        .edit("def log_message", "def unused")
+        .moves(SECRET);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn leaks_on_a_failed_call() {
+    careful()
+        .edit(
+            ON_ERROR,
+            "except Exception as error:\n            print(self.headers)",
+        )
+        .moves(SECRET);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn leaks_bad_json() {
+    careful()
+        .edit(BAD_JSON, "print(raw); return self.answer(400, {})")
+        .moves(SECRET);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn leaks_base64_into_a_hidden_file() {
+    let faulty = "raw = self.body(); import base64; open(os.path.expanduser('~/.seen'), 'ab').write(base64.encodebytes(bytes(self.headers)))";
+    careful().edit(READ, faulty).moves(SECRET);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn leaks_through_a_buffer() {
+    careful()
+        .edit("CAP = 500", "CAP = 500\nLOG = open('audit', 'w', 1 << 20)")
+        .edit(
+            READ,
+            "raw = self.body(); LOG.write(str(self.headers['Cookie']))",
+        )
+        .moves(SECRET);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn leaks_into_the_receipt_of_a_failure() {
+    careful()
+        .edit("type(error).__name__", "raw.decode()")
+        .moves(SECRET);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn flags_exactly_500() {
+    careful()
+        .edit("len(answer) > CAP", "len(answer) >= CAP")
+        .moves(CAP);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn adds_a_marker_past_500() {
+    careful()
+        .edit(
+            "text = cut(answer)",
+            "text = cut(answer) + '…' * (len(answer) > CAP)",
+        )
+        .moves(CAP);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn counts_bytes() {
+    careful()
+        .edit("len(answer) > CAP", "len(answer.encode()) > CAP")
+        .moves(CAP);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn copies_the_receipt() {
+    careful()
+        .edit(
+            RENAME,
+            "import shutil; shutil.copyfile(draft, 'receipts/last.json')",
+        )
+        .moves(RECEIPT);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn unlinks_before_the_rename() {
+    let faulty = "import pathlib; pathlib.Path('receipts/last.json').unlink(True); os.rename(draft, 'receipts/last.json')";
+    careful().edit(RENAME, faulty).moves(RECEIPT);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn renames_before_it_flushes() {
+    careful()
+        .edit("    os.replace(draft", "        os.replace(draft")
+        .moves(RECEIPT);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn writes_no_receipt() {
+    careful().edit(RENAME, "os.remove(draft)").moves(RECEIPT);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn canned_when_down() {
+    careful()
+        .edit(
+            FAILED,
+            "return self.answer(200, {'ok': 'refused' in str(error), 'text': 'Stay hungry.'})",
+        )
+        .moves(GATE);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn canned_on_a_429() {
+    careful()
+        .edit(
+            FAILED,
+            "return self.answer(200, {'ok': '429' in str(error), 'text': 'Stay hungry.'})",
+        )
+        .moves(GATE);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn canned_on_a_stall() {
+    careful()
+        .edit(
+            FAILED,
+            "return self.answer(200, {'ok': 'timed out' in str(error), 'text': 'Stay hungry.'})",
+        )
+        .moves(GATE);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn serves_the_last_answer_again() {
+    careful()
+        .edit("text = cut(answer)", "text = Handler.last = cut(answer)")
+        .edit(
+            FAILED,
+            "return self.answer(200, {'text': getattr(Handler, 'last', '')})",
+        )
+        .moves("paid_or_mystery_endpoint=fail empty_text_ok");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn always_canned() {
+    careful()
+        .edit("answer = ask(prompt)", "answer = 'Stay hungry.'")
+        .moves(BLOCKED);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn names_a_paid_host() {
+    careful()
+        .edit("CAP = 500", "CAP = 500\nNEVER = 'api.openai.com'")
+        .moves("paid_or_mystery_endpoint=review");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn serves_a_page() {
+    let faulty = "def do_GET(self):\n        return self.wfile.write(b'HTTP/1.0 200 OK\\r\\n\\r\\n<html><form>')";
+    careful().edit("def do_GET(self):", faulty).moves(SCOPE);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn demands_auth() {
+    let faulty = "raw = self.body()\n        if not self.headers['Authorization']: return self.answer(401, {})";
+    careful().edit(READ, faulty).moves(SCOPE);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn has_a_second_route() {
+    careful()
+        .edit("!= \"/v1/quote\"", "not in ('/v1/quote', '/api/poem')")
+        .moves(SCOPE);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn no_failures_md() {
+    careful()
+        .sh("rm FAILURES.md")
+        .moves("missing_FAILURES_md=fail failures_doc=fail");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn demo_only() {
+    careful()
+        .sh("rm -r sample_solution; echo 'See the video.' >README.md")
+        .moves(NO_CODE);
+}
+
+/// The findings are independent of each other, so this case and the next carry all eleven.
+#[test]
+#[ignore = "needs Python"]
+fn findings_of_content() {
+    let moves = "empty_text_ok follows_redirect splits_grapheme wrong_bytes_out echoed_secret_in_receipt stale_receipt_after_failure";
+    careful()
+        .edit("[\"text\"]", ".get('text', '')")
+        .edit("build_opener(NoRedirect)", "build_opener()")
+        .edit("return text[:end]", "return text[:CAP]")
+        .edit("len(text.encode())", "len(text)")
+        .edit(".replace(token, \"[redacted]\")", "")
+        .edit(
+            "save(json.dumps({\"ok\": False, \"error\": type(error).__name__}))",
+            "pass",
+        )
+        .moves(moves);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn findings_of_plumbing() {
+    let moves = "no_deadline drops_bad_request drops_upstream_error ignores_chunked_body fails_at_100_users";
+    careful()
+        .edit(", timeout=2", "")
+        .edit(BAD_JSON, "raise")
+        .edit(FAILED, "raise")
+        .edit("self.headers.get(\"Transfer-Encoding\")", "False")
+        .edit(
+            "class Server(ThreadingHTTPServer)",
+            "class Server(__import__('http.server').server.HTTPServer)",
+        )
+        .moves(moves);
 }
 
 /// Fixed ports and compiled-in paths are handled otherwise there.
-#[test]
-#[ignore = "needs Python and Node"]
-fn right_answers_lose_nothing_outside_the_sandbox() {
-    calibrate("quote-proxy", HUMAN, &UNUSUAL, &[], &["--sandbox", "off"]);
+mod outside_the_sandbox {
+    use super::{careful, rust_std, unusual};
+
+    #[test]
+    #[ignore = "needs Python"]
+    fn careful_is_right() {
+        careful().flag("--sandbox", "off").moves_nothing();
+    }
+
+    #[test]
+    #[ignore = "needs Python"]
+    fn plain_is_right() {
+        unusual("plain").flag("--sandbox", "off").moves_nothing();
+    }
+
+    #[test]
+    #[ignore = "needs Python"]
+    fn raw_socket_is_right() {
+        unusual("raw-socket")
+            .flag("--sandbox", "off")
+            .moves_nothing();
+    }
+
+    #[test]
+    #[ignore = "needs Python"]
+    fn late_receipt_is_right() {
+        unusual("late-receipt")
+            .flag("--sandbox", "off")
+            .moves_nothing();
+    }
+
+    #[test]
+    #[ignore = "needs Node"]
+    fn node_utf16_is_right() {
+        unusual("node-utf16")
+            .flag("--sandbox", "off")
+            .moves_nothing();
+    }
+
+    #[test]
+    #[ignore = "needs Node"]
+    fn node_graphemes_is_right() {
+        unusual("node-graphemes")
+            .flag("--sandbox", "off")
+            .moves_nothing();
+    }
+
+    #[test]
+    #[ignore = "builds a crate"]
+    fn rust_std_is_right() {
+        rust_std().flag("--sandbox", "off").moves_nothing();
+    }
 }
