@@ -1,6 +1,5 @@
 //! `RUBRIC.yml`: the rows, weights, gates and settings that drive a score.
 
-mod scalar;
 pub mod yaml;
 
 use crate::packet::Packet;
@@ -49,15 +48,7 @@ impl Rubric {
             notes: String::new(),
             settings: defaults.collect(),
         };
-        let entries = yaml::parse(text).map_err(|cause| {
-            match text.lines().position(|line| line.contains(":\u{a0}")) {
-                Some(index) => format!(
-                    "line {}: the space after the colon is a no-break space: type it again",
-                    index + 1
-                ),
-                None => cause,
-            }
-        })?;
+        let entries = yaml::parse(text)?;
         for entry in &entries {
             rubric.take(entry, packet)?;
         }
@@ -111,7 +102,7 @@ impl Rubric {
             }
             ("fail_closed", Yaml::List(gates)) => {
                 for gate in gates {
-                    let Yaml::Text(gate) = gate else {
+                    let Yaml::Text(gate) = &gate.value else {
                         return Err(wrong(entry, "must list names"));
                     };
                     check_name(gate, entry.line, packet.gates, packet)?;

@@ -4,3 +4,4 @@
 mod generate;
 mod rubric;
 mod rules;
+mod yaml;
