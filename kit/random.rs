@@ -6,8 +6,15 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 pub struct Random(AtomicU64);
 
 impl Random {
-    pub fn seeded(seed: u64) -> Random {
+    fn seeded(seed: u64) -> Random {
         Random(seed.into())
+    }
+
+    /// The values depend on the seed and the name alone (FNV-1a), so nothing else can move them.
+    pub fn named(seed: u64, name: &str) -> Random {
+        let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3);
+        let bytes = seed.to_le_bytes().into_iter().chain(name.bytes());
+        Random::seeded(bytes.fold(0xCBF2_9CE4_8422_2325, mix))
     }
 
     pub fn fresh() -> Random {
@@ -39,5 +46,25 @@ impl Random {
     pub fn words(&self, count: usize) -> String {
         let words: Vec<String> = (0..count).map(|_| self.word()).collect();
         words.join(" ")
+    }
+
+    /// Exactly `length` characters of words, each with `ending`. From `unspaced_from` on there are
+    /// commas for spaces, since a program may trim a space at the end of a text that it has cut.
+    pub fn prose(&self, length: usize, ending: &str, unspaced_from: usize) -> String {
+        let mut characters = Vec::new();
+        while characters.len() < length {
+            characters.extend(self.word().chars().chain(ending.chars()));
+            characters.push(if characters.len() < unspaced_from {
+                ' '
+            } else {
+                ','
+            });
+        }
+        String::from_iter(&characters[..length])
+    }
+
+    /// Lower-case letters and digits, which no escaping alters.
+    pub fn secret(&self) -> String {
+        format!("canary{}{}", self.hex(), self.word())
     }
 }

@@ -45,6 +45,44 @@ pub fn mentions(text: &str, signs: &[&str]) -> bool {
     signs.iter().any(|sign| text.contains(sign))
 }
 
+/// The known name for which `name` looks like a slip, if there is one.
+pub fn near_miss<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
+    let distance_to = |other: &str| distance(&name.to_lowercase(), &other.to_lowercase());
+    let nearest = known
+        .iter()
+        .copied()
+        .min_by_key(|other| distance_to(other))?;
+    (distance_to(nearest) <= 1 + nearest.len() / 7).then_some(nearest)
+}
+
+/// The fewest insertions, deletions, replacements and swaps of neighbours.
+fn distance(left: &str, right: &str) -> usize {
+    let [left, right] = [left, right].map(|text| Vec::from_iter(text.chars()));
+    let mut costs = vec![vec![0; right.len() + 1]; left.len() + 1];
+    for row in 0..=left.len() {
+        for column in 0..=right.len() {
+            if row == 0 || column == 0 {
+                costs[row][column] = row + column;
+                continue;
+            }
+            let replaced =
+                costs[row - 1][column - 1] + usize::from(left[row - 1] != right[column - 1]);
+            let mut cost = replaced
+                .min(costs[row - 1][column] + 1)
+                .min(costs[row][column - 1] + 1);
+            let is_swap = row > 1
+                && column > 1
+                && left[row - 1] == right[column - 2]
+                && left[row - 2] == right[column - 1];
+            if is_swap {
+                cost = cost.min(costs[row - 2][column - 2] + 1);
+            }
+            costs[row][column] = cost;
+        }
+    }
+    costs[left.len()][right.len()]
+}
+
 /// A result. A closed pipe means that the reader has seen enough.
 pub fn say(text: &str) {
     let _ = writeln!(io::stdout(), "{text}");

@@ -52,7 +52,7 @@ for run in success:429,429,ok failure:500,429,hang; do
 done
 keep ops-service success.log failure.log
 
-cp "$packets/bound-client/TASK.md" .
+cp "$packets/bound-client/starter/TASK.md" .
 serve endpoint.log takehome endpoint --port 0 --script cut,ok --access-log access.log
 export BOUND_BASE_URL="http://$address" BOUND_TOKEN=placeholder
 {
@@ -72,7 +72,7 @@ serve status.log env PORT=0 status-service
     show status-service --prove-gone "http://$address/status"
 } >teardown.log
 mkdir -p a/sample_solution b/sample_solution
-cp "$packets/status-budget/starter/server.py" a/sample_solution
+cp "$packets/status-budget/starter/sample_solution/server.py" a/sample_solution
 cp "$packets"/status-budget/sample_solution/*.rs b/sample_solution
 git diff --no-index --no-prefix --no-color a b >submission.diff || true
 keep status-budget teardown.log submission.diff

@@ -3,8 +3,8 @@
 use super::cassette::{self, Cassette};
 use super::dialect::{Answer, Dialect};
 use super::journal::Journal;
-use super::{script::error, stub::Reply};
-use crate::{args::Args, text, wire::Message};
+use super::{behaviour::MockResponse, script::error};
+use crate::{http::HttpMessage, text};
 use bounded::{Endpoint, Model, Secrets};
 use std::time::{Duration, Instant};
 
@@ -30,27 +30,16 @@ pub enum Answers {
 }
 
 impl Answers {
-    pub fn from(args: &Args) -> Result<Answers, String> {
-        match (
-            args.get("--upstream"),
-            args.get("--record"),
-            args.get("--cassette"),
-        ) {
-            (None, None, None) => Ok(Answers::Scripted),
-            (None, None, Some(path)) => Ok(Answers::Recorded(Cassette::load(path.as_ref())?)),
-            (Some(url), record, None) => {
-                let endpoint = Endpoint::new("--upstream", url, "FREE_API_KEY")?;
-                let model = Model::from_env(endpoint, bounded::setting("FREE_MODEL")?)?;
-                Ok(Answers::Upstream(
-                    Box::new(model),
-                    record.map(cassette::open).transpose()?,
-                ))
-            }
-            (None, Some(_), None) => {
-                Err("--record needs --upstream: only a model is recorded".into())
-            }
-            _ => Err("--cassette plays back, so it takes no --upstream or --record".into()),
-        }
+    pub fn recorded_in(cassette: &str) -> Result<Answers, String> {
+        Ok(Answers::Recorded(Cassette::load(cassette.as_ref())?))
+    }
+
+    /// With a `cassette`, each answer is added to it.
+    pub fn from_model(url: &str, cassette: Option<&str>) -> Result<Answers, String> {
+        let endpoint = Endpoint::new("--upstream", url, "FREE_API_KEY")?;
+        let model = Model::from_env(endpoint, bounded::setting("FREE_MODEL")?)?;
+        let recording = cassette.map(cassette::open).transpose()?;
+        Ok(Answers::Upstream(Box::new(model), recording))
     }
 
     pub fn describe(&self) -> String {
@@ -61,7 +50,7 @@ impl Answers {
         }
     }
 
-    pub fn answer(&self, request: &Message, request_id: &str) -> Result<Answer, Reply> {
+    pub fn answer(&self, request: &HttpMessage, request_id: &str) -> Result<Answer, MockResponse> {
         let dialect = Dialect::of(request.path());
         let prompt = dialect.prompt(&request.json());
         let prompt = prompt.map_err(|shape| error(400, &format!("POST a body like {shape}")))?;
@@ -97,7 +86,7 @@ impl Answers {
 }
 
 /// Counts words as tokens, which is as much as a script can honestly claim.
-fn scripted(dialect: Dialect, prompt: &str) -> Answer {
+pub fn scripted(dialect: Dialect, prompt: &str) -> Answer {
     let call = TOOL_SCRIPT
         .iter()
         .find(|call| text::mentions(prompt, &[call.0]));
@@ -115,7 +104,7 @@ fn scripted(dialect: Dialect, prompt: &str) -> Answer {
 }
 
 /// Adds the caller's credentials, which a prompt or an answer might repeat.
-fn secrets_of(request: &Message, mut secrets: Secrets) -> Secrets {
+fn secrets_of(request: &HttpMessage, mut secrets: Secrets) -> Secrets {
     let is_credential = |name: &str| text::mentions(name, &["authorization", "cookie", "key"]);
     let fields = request
         .fields

@@ -1,6 +1,6 @@
-//! The four wire formats of the packets, chosen by a request's path.
+//! The four formats that a model speaks here, chosen by a request's path.
 
-use super::stub::Reply;
+use super::behaviour::MockResponse;
 use serde_json::{Value, json};
 
 /// The `model` of every answer that no model gave.
@@ -56,7 +56,7 @@ impl Dialect {
         }
     }
 
-    pub fn reply(self, answer: &Answer) -> Reply {
+    pub fn response(self, answer: &Answer) -> MockResponse {
         let Answer {
             text,
             tool,
@@ -72,9 +72,9 @@ impl Dialect {
             }
             Dialect::Grade => json!({"tool": tool, "answer": text, "provider_meta": {}}),
             Dialect::Diff => {
-                let reply = Reply::typed(200, "text/plain; charset=utf-8", text.clone());
+                let response = MockResponse::text(200, text);
                 let name = model.as_deref().unwrap_or_default();
-                return reply.with("X-Model", &name.escape_default().to_string());
+                return response.with("X-Model", &name.escape_default().to_string());
             }
         };
         let meta = if self == Dialect::Grade {
@@ -86,7 +86,7 @@ impl Dialect {
         if let Some(tokens) = tokens {
             meta["usage"] = json!({"total_tokens": tokens});
         }
-        Reply::json(200, body)
+        MockResponse::json(200, body)
     }
 }
 

@@ -1,15 +1,16 @@
-//! `--script`: the faults, one step for each request.
+//! `--script`: the faults, one word for each request.
 
+use super::behaviour::{Behaviour, MockResponse};
 use super::dialect::{Answer, Dialect};
-use super::stub::{Play, Reply};
-use crate::wire::Message;
+use super::sockets::DRIP_PAUSE;
+use crate::http::HttpMessage;
 use serde_json::json;
 
 /// Where `redirect` points: at this same server, so that following it leaves no machine.
 pub const MOVED: &str = "/moved";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Step {
+pub enum ScriptWord {
     Ok,
     Status(u16),
     Long,
@@ -26,30 +27,30 @@ pub enum Step {
     EchoKey,
 }
 
-const NAMES: [(&str, Step); 13] = [
-    ("ok", Step::Ok),
-    ("long", Step::Long),
-    ("emoji", Step::Emoji),
-    ("hang", Step::Hang),
-    ("drip", Step::Drip),
-    ("reset", Step::Reset),
-    ("cut", Step::Cut),
-    ("redirect", Step::Redirect),
-    ("wrong-key", Step::WrongKey),
-    ("garbage", Step::Garbage),
-    ("huge", Step::Huge),
-    ("no-usage", Step::NoUsage),
-    ("echo-key", Step::EchoKey),
+pub const NAMES: [(&str, ScriptWord); 13] = [
+    ("ok", ScriptWord::Ok),
+    ("long", ScriptWord::Long),
+    ("emoji", ScriptWord::Emoji),
+    ("hang", ScriptWord::Hang),
+    ("drip", ScriptWord::Drip),
+    ("reset", ScriptWord::Reset),
+    ("cut", ScriptWord::Cut),
+    ("redirect", ScriptWord::Redirect),
+    ("wrong-key", ScriptWord::WrongKey),
+    ("garbage", ScriptWord::Garbage),
+    ("huge", ScriptWord::Huge),
+    ("no-usage", ScriptWord::NoUsage),
+    ("echo-key", ScriptWord::EchoKey),
 ];
 
-pub fn parse(script: &str) -> Result<Vec<Step>, String> {
-    script.split(',').map(str::trim).map(step).collect()
+pub fn parse(script: &str) -> Result<Vec<ScriptWord>, String> {
+    script.split(',').map(str::trim).map(parse_word).collect()
 }
 
-fn step(word: &str) -> Result<Step, String> {
+pub fn parse_word(word: &str) -> Result<ScriptWord, String> {
     match (word.parse(), NAMES.iter().find(|known| known.0 == word)) {
-        (Ok(200), _) => Ok(Step::Ok),
-        (Ok(status @ 201..600), _) => Ok(Step::Status(status)),
+        (Ok(200), _) => Ok(ScriptWord::Ok),
+        (Ok(status @ 201..600), _) => Ok(ScriptWord::Status(status)),
         (_, Some(known)) => Ok(known.1),
         _ => {
             let names = NAMES.map(|known| known.0).join(", ");
@@ -60,57 +61,77 @@ fn step(word: &str) -> Result<Step, String> {
     }
 }
 
-impl Step {
-    /// `answer` is asked only by the steps that carry the real answer.
-    pub fn play(
+impl ScriptWord {
+    /// As words that follow "the endpoint".
+    pub fn describe(self) -> String {
+        match self {
+            ScriptWord::Ok => "answers as usual".into(),
+            ScriptWord::Status(status) => format!("answers {status}"),
+            ScriptWord::Long => "answers 800 characters".into(),
+            ScriptWord::Emoji => "answers 120 emoji".into(),
+            ScriptWord::Hang => "never answers".into(),
+            ScriptWord::Drip => format!("answers a byte every {} ms", DRIP_PAUSE.as_millis()),
+            ScriptWord::Reset => "resets the connection".into(),
+            ScriptWord::Cut => "closes halfway through its answer".into(),
+            ScriptWord::Redirect => "redirects with 307".into(),
+            ScriptWord::WrongKey => "answers with its text under another key".into(),
+            ScriptWord::Garbage => "answers 200 with HTML".into(),
+            ScriptWord::Huge => "answers 5 MiB".into(),
+            ScriptWord::NoUsage => "answers with no token count".into(),
+            ScriptWord::EchoKey => "answers with the caller's bearer token".into(),
+        }
+    }
+
+    /// `answer` is asked only by the words that carry the real answer.
+    pub fn behaviour(
         self,
-        request: &Message,
-        answer: impl Fn() -> Result<Answer, Reply>,
-    ) -> Result<Play, Reply> {
+        request: &HttpMessage,
+        answer: impl Fn() -> Result<Answer, MockResponse>,
+    ) -> Result<Behaviour, MockResponse> {
         let dialect = Dialect::of(request.path());
-        let invented = |text: String| dialect.reply(&Answer::scripted(&text, 200));
+        let invented = |text: String| dialect.response(&Answer::scripted(&text, 200));
         let key = request.field("authorization").unwrap_or("(none)");
         let key = key.trim_start_matches("Bearer ");
         Ok(match self {
-            Step::Ok => Play::Send(dialect.reply(&answer()?)),
-            Step::NoUsage => Play::Send(dialect.reply(&Answer {
+            ScriptWord::Ok => Behaviour::Send(dialect.response(&answer()?)),
+            ScriptWord::NoUsage => Behaviour::Send(dialect.response(&Answer {
                 tokens: None,
                 ..answer()?
             })),
-            Step::Drip => Play::Drip(dialect.reply(&answer()?)),
-            Step::Cut => Play::Cut(dialect.reply(&answer()?)),
-            Step::Hang => Play::Hang,
-            Step::Reset => Play::Reset,
-            Step::Long => Play::Send(invented(
+            ScriptWord::Drip => Behaviour::Drip(dialect.response(&answer()?)),
+            ScriptWord::Cut => Behaviour::Cut(dialect.response(&answer()?)),
+            ScriptWord::Hang => Behaviour::Hang,
+            ScriptWord::Reset => Behaviour::Reset,
+            ScriptWord::Long => Behaviour::Send(invented(
                 "This scripted answer runs past the cap. ".repeat(20),
             )),
             // Five scalar values each, after two, so that a cut at 500 falls inside a family.
-            Step::Emoji => Play::Send(invented(format!("A {}", "👩‍👩‍👧".repeat(120)))),
-            Step::Huge => Play::Send(invented("huge ".repeat(1 << 20))),
-            Step::EchoKey => Play::Send(invented(format!("Your key is {key}"))),
-            Step::Status(204) => Play::Send(Reply::json(204, "")),
-            Step::Status(status) => Play::Send(error(status, "a scripted failure")),
-            Step::WrongKey => Play::Send(Reply::json(
+            ScriptWord::Emoji => Behaviour::Send(invented(format!("A {}", "👩‍👩‍👧".repeat(120)))),
+            ScriptWord::Huge => Behaviour::Send(invented("huge ".repeat(1 << 20))),
+            ScriptWord::EchoKey => Behaviour::Send(invented(format!("Your key is {key}"))),
+            ScriptWord::Status(204) => Behaviour::Send(MockResponse::json(204, "")),
+            ScriptWord::Status(status) => Behaviour::Send(error(status, "a scripted failure")),
+            ScriptWord::WrongKey => Behaviour::Send(MockResponse::json(
                 200,
                 json!({"output": "Under an unexpected key."}),
             )),
-            Step::Redirect => Play::Send(
+            ScriptWord::Redirect => Behaviour::Send(
                 error(307, "moved").with("Location", &format!("{MOVED}{}", request.path())),
             ),
-            Step::Garbage => Play::Send(garbage()),
+            ScriptWord::Garbage => Behaviour::Send(garbage()),
         })
     }
 }
 
-pub fn error(status: u16, message: &str) -> Reply {
-    Reply::json(
+pub fn error(status: u16, message: &str) -> MockResponse {
+    MockResponse::json(
         status,
         json!({"error": {"message": message, "code": status}}),
     )
 }
 
-pub fn garbage() -> Reply {
-    Reply::typed(
+fn garbage() -> MockResponse {
+    MockResponse::typed(
         200,
         "text/html",
         "<html>Sign in to use this network</html>\n".into(),

@@ -30,8 +30,8 @@ notes: |
     Full marks: lines in the service's own format that show the cause, the retries and the end.
     Zero: lines that this code cannot print, or a success alone.
 
-  To adapt it, swap one of these human rows in for failure_demo, and add it to the prompt:
-    idempotency, for agent roles. Full marks: a repeated Idempotency-Key gets the first answer and
-    makes no second call. Zero: each retry by the caller is paid for again.
-    degraded_streaming_ui, for front-end roles. Full marks: a stream that breaks keeps its text,
-    says that it broke and offers a retry. Zero: a spinner for ever.
+  To adapt it, swap one of these rows in for failure_demo, and add it to the prompt:
+    idempotency, for agent roles: a repeated Idempotency-Key gets the first answer and makes no second
+    call. The machine can decide it, and CHECKS.yml has the steps in a comment.
+    degraded_streaming_ui, for front-end roles, which a person marks. Full marks: a stream that breaks
+    keeps its text, says that it broke and offers a retry. Zero: a spinner for ever.

@@ -2,6 +2,7 @@
 
 mod calibration;
 mod kit;
+mod layers;
 mod project;
 mod proxy;
 mod samples;

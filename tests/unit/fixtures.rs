@@ -7,7 +7,7 @@ use bounded::decode;
 
 #[test]
 fn generated_fixtures_read_the_same_in_every_encoding_or_name_a_line() {
-    let clean = include_str!("../../packets/scorecard/starter/tasks.jsonl");
+    let clean = include_str!("../../packets/scorecard/starter/fixtures/tasks.jsonl");
     generate::for_each_seed(|generator| {
         let text = generator.mutant(&[clean], &["\n", "\"", "null", "{", ",", " ", "\\"]);
         let tasks = parse(&text);

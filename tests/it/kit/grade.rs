@@ -41,33 +41,6 @@ fn this_repository_is_graded_like_any_submission() {
 }
 
 #[test]
-fn each_samples_own_folder_passes_every_machine_row() {
-    let samples = [
-        ("ops-service", "ops-service", 80),
-        ("bound-client", "bound-client", 4),
-        ("status-budget", "status-service", 6),
-        ("scorecard", "scorecard", 4),
-    ];
-    let binaries = std::path::Path::new(TAKEHOME).parent().unwrap();
-    for (packet, binary, points) in samples {
-        let mut command = std::process::Command::new(TAKEHOME);
-        command
-            .current_dir(binaries)
-            .arg("grade")
-            .arg(repository("packets").join(packet));
-        let ran = run(command.args([
-            "--json",
-            "--packet",
-            packet,
-            "--run",
-            &format!("./{binary}"),
-        ]))
-        .exits(0);
-        assert_eq!(ran.results()[0]["points"], points);
-    }
-}
-
-#[test]
 fn the_reviewers_rubric_drives_the_score_and_a_submissions_own_never_does() {
     let folder = with_note(&["a"]);
     folder.write(

@@ -3,5 +3,8 @@ mod endpoint;
 mod grade;
 mod hand_out;
 mod hostile;
+mod manual;
+mod packets;
 mod report;
 mod sandbox;
+mod steps;

@@ -1,7 +1,9 @@
 //! The kit's readers and rules, without a submission.
 
+mod checks;
 #[path = "../generate.rs"]
 mod generate;
+mod result;
 mod rubric;
 mod rules;
 mod yaml;

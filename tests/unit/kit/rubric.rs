@@ -1,37 +1,4 @@
-use crate::packet::PACKETS;
-use crate::rubric::Rubric;
-
-#[test]
-fn each_packets_rubric_checks_and_names_agree() {
-    for packet in PACKETS {
-        let ids = [packet.rows, packet.gates].concat();
-        assert_eq!(
-            Vec::from_iter(Rubric::parse(packet.rubric, packet).unwrap().ids()),
-            ids
-        );
-        let all = std::collections::BTreeSet::from_iter(
-            ids.into_iter()
-                .chain(packet.findings.iter().map(|finding| finding.id)),
-        );
-        assert_eq!(
-            all,
-            packet
-                .checks
-                .iter()
-                .flat_map(|check| check.ids)
-                .copied()
-                .collect()
-        );
-        assert_eq!(
-            packet
-                .checks
-                .iter()
-                .filter(|check| check.is_first())
-                .count(),
-            1
-        );
-    }
-}
+use crate::packet::Packet;
 
 #[test]
 fn a_wrong_rubric_is_refused_with_its_cause() {
@@ -97,10 +64,32 @@ fn a_wrong_rubric_is_refused_with_its_cause() {
             "]\nsettings: {receipt: ../x}",
             "line 6: receipt must be a relative path such as audit/last.json",
         ),
+        (
+            "]\n",
+            "]\nsettings: {route: /a, cap: 5}",
+            "line 6: cap must be a whole number from 20 to 100000",
+        ),
+        (
+            "]\n",
+            "]\nsettings: {variable: a b}",
+            "line 6: variable must be a variable's name",
+        ),
+        (
+            "]\n",
+            "]\nsettings: {caps: 50}",
+            "line 6: caps is no setting of quote-proxy; did you mean cap?",
+        ),
+        (
+            "secret_hygiene",
+            "handler",
+            "it has the rows of another packet: add --packet status-budget",
+        ),
     ];
     for (old, new, message) in cases {
         assert_eq!(
-            Rubric::parse(&good.replace(old, new), PACKETS[0])
+            Packet::open(None)
+                .unwrap()
+                .use_rubric_text(&good.replace(old, new))
                 .err()
                 .as_deref(),
             Some(message)

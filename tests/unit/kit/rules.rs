@@ -1,5 +1,5 @@
-use crate::checks::credentials::{Sign, sign};
-use crate::checks::structured::words;
+use crate::probes::credentials::{Sign, sign};
+use crate::probes::structured::words;
 
 #[test]
 fn a_credential_is_told_from_a_placeholder() {
@@ -66,7 +66,7 @@ fn log_lines_are_compared_without_times_and_ids() {
 #[test]
 #[ignore = "needs lsof"]
 fn lsof_finds_the_listener_that_proc_does() {
-    use crate::grade::ports::{ask_lsof, listening};
+    use crate::submission::ports::{ask_lsof, listening};
     let mut command = std::process::Command::new("python3");
     command.args([
         "-c",

@@ -1,5 +1,5 @@
 use super::generate::{Generator, for_each_seed};
-use crate::rubric::yaml::{Yaml, parse};
+use crate::packet::yaml::{Yaml, parse};
 use serde_json::{Value, json};
 use std::io::Write;
 use std::process::{Command, Stdio};

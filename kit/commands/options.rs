@@ -1,0 +1,88 @@
+//! The flags that `grade` and `verify` share, checked before anything is run.
+
+use super::{Quit, args::Args};
+use crate::grading::Options;
+use crate::packet::Packet;
+use crate::submission::GivenCommands;
+use crate::submission::sandbox::{self, Sandbox};
+use crate::text::{self, quoted};
+use crate::{parallel, random::Random};
+
+/// The flags that a repeat of one row needs again.
+const REPEATED: [&str; 6] = [
+    "--packet",
+    "--rubric",
+    "--run",
+    "--build",
+    "--sandbox",
+    "--access-log",
+];
+
+/// How many of `count` submissions are graded at once.
+pub fn jobs(args: &Args, count: usize) -> Result<usize, Quit> {
+    let jobs = args
+        .number("--jobs", 1..=256)?
+        .unwrap_or(2 * parallel::cores());
+    Ok(jobs.min(count).max(1))
+}
+
+pub fn read(args: &Args, packet: Packet, jobs: usize) -> Result<Options, Quit> {
+    let given = GivenCommands {
+        run: args.get("--run").map(str::to_owned),
+        build: args.get("--build").map(str::to_owned),
+    };
+    let mut repeated_flags = String::new();
+    for flag in REPEATED {
+        if let Some(value) = args.get(flag) {
+            repeated_flags += &format!(" {flag} {}", quoted(value));
+        }
+    }
+    Ok(Options {
+        seed: args
+            .number("--seed", 0..=u64::MAX)?
+            .unwrap_or(Random::fresh().below(1_000_000)),
+        // Too many starts at once would eat into each one's ten seconds.
+        threads: (10 * parallel::cores() / jobs).clamp(1, 8),
+        sandbox: Sandbox {
+            enabled: wants_sandbox(args.get("--sandbox"))?,
+            lent: given.files_named(),
+            // A packet's folder holds its answer.
+            hidden: packet
+                .files
+                .folder
+                .iter()
+                .flat_map(|folder| folder.canonicalize())
+                .collect(),
+        },
+        left_out: Vec::new(),
+        issued_ids: None,
+        only: None,
+        packet,
+        given,
+        repeated_flags,
+    })
+}
+
+fn wants_sandbox(mode: Option<&str>) -> Result<bool, Quit> {
+    let mode = mode.unwrap_or("auto");
+    if !["auto", "require", "off"].contains(&mode) {
+        return Err(Quit::Usage(format!(
+            "--sandbox takes auto, require or off, not {mode}"
+        )));
+    }
+    if mode == "off" {
+        return Ok(false);
+    }
+    match sandbox::works() {
+        Ok(()) => Ok(true),
+        Err(cause) if mode == "require" => {
+            Err(Quit::Trouble(format!("--sandbox require: {cause}")))
+        }
+        Err(cause) => {
+            text::note(&format!(
+                "warning: {cause}, so submissions run with your rights and your network"
+            ));
+            Ok(false)
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! One submission's checks: which run when, and where.
+
+use super::worker;
+use crate::outcome::{CheckOutcome, NotPassed};
+use crate::packet::checks::{Check, Method, Needs};
+use crate::packet::rules::Rules;
+use crate::probes::{steps, trial::Trial};
+use crate::{parallel, random::Random, submission::Submission};
+
+/// All that a check depends on.
+pub struct Job<'a> {
+    pub rules: &'a Rules,
+    pub seed: u64,
+    pub submission: Submission,
+    /// The request ids in `--access-log`.
+    pub issued_ids: Option<Vec<String>>,
+}
+
+impl Job<'_> {
+    /// Runs the first check, and then the `wanted` ones on some threads. `built` is an error when
+    /// there is nothing to start.
+    pub fn run_checks(
+        &self,
+        wanted: &[&Check],
+        built: CheckOutcome,
+        threads: usize,
+    ) -> Vec<CheckOutcome> {
+        let first = built.and_then(|()| self.run_first());
+        let threads = if self.submission.learn_if_pinned() {
+            1
+        } else {
+            threads
+        };
+        parallel::map(wanted, threads, |check| self.run_after(&first, check))
+    }
+
+    /// Runs one check in this process. Its values depend on the seed and its name alone, so
+    /// `--only` repeats them, and to add or move another check leaves them as they are.
+    pub fn run_here(&self, check: &Check) -> CheckOutcome {
+        let trial = Trial {
+            submission: &self.submission,
+            exercise: &self.rules.checks.exercise,
+            variables: &check.variables,
+            issued_ids: self.issued_ids.as_deref(),
+            random: Random::named(self.seed, &check.name),
+        };
+        match &check.method {
+            Method::Steps(steps) => steps::run(&trial, steps),
+            Method::Probe(probe, arguments) => (probe.run)(&trial, arguments),
+        }
+    }
+
+    fn run_first(&self) -> CheckOutcome {
+        if self.submission.sandbox.enabled {
+            worker::write_job(self)?;
+        }
+        let first = self.rules.checks.first();
+        match self.run(first) {
+            // Everything hangs on this one, so a miss that proves nothing gets a second try.
+            Err(NotPassed::Blocked(_)) => self.run(first),
+            outcome => outcome,
+        }
+    }
+
+    fn run_after(&self, first: &CheckOutcome, check: &Check) -> CheckOutcome {
+        if check.is_first {
+            return first.clone();
+        }
+        let Some(obstacle) = obstacle(first, check.needs) else {
+            return self.run(check);
+        };
+        if check.runs_nothing() {
+            // The files can still prove a failure, but to pass would count for a dead program.
+            self.run(check)?;
+        } else if check.is_for_a_person() && check.needs == Needs::Working {
+            return Err(NotPassed::Review(format!(
+                "Not measured: {}",
+                obstacle.reason()
+            )));
+        }
+        Err(obstacle.blocking())
+    }
+
+    fn run(&self, check: &Check) -> CheckOutcome {
+        if self.submission.sandbox.enabled && !check.runs_nothing() {
+            worker::run_in_sandbox(self, check)
+        } else {
+            self.run_here(check)
+        }
+    }
+}
+
+/// How the first check ended, if that is not good enough for one with these needs.
+fn obstacle(first: &CheckOutcome, needs: Needs) -> Option<&NotPassed> {
+    match (first, needs) {
+        (Ok(()), _) | (_, Needs::Nothing) => None,
+        (Err(NotPassed::Fail(_) | NotPassed::Blocked(_)), Needs::Started) => None,
+        (Err(obstacle), _) => Some(obstacle),
+    }
+}

@@ -1,0 +1,165 @@
+//! One submission, from its path to its result: `job` runs the checks, `worker` is one of them in
+//! the sandbox, and `score` makes the result of their outcomes.
+
+mod job;
+mod score;
+pub mod worker;
+
+use crate::outcome::{CheckOutcome, NotPassed};
+use crate::packet::{Packet, checks::Check};
+use crate::result::{GradeResult, StartedWith};
+use crate::scratch::Scratch;
+use crate::submission::{self, GivenCommands, Submission, sandbox::Sandbox};
+use crate::text::{quoted, safe};
+use job::Job;
+use std::path::PathBuf;
+
+/// How every submission of a run is graded.
+pub struct Options {
+    pub packet: Packet,
+    pub given: GivenCommands,
+    pub seed: u64,
+    /// Checks at once, for each submission.
+    pub threads: usize,
+    pub sandbox: Sandbox,
+    /// Folders that may lie inside a submission and are no part of it.
+    pub left_out: Vec<PathBuf>,
+    pub issued_ids: Option<Vec<String>>,
+    pub only: Option<String>,
+    /// The flags that a repeat of one row needs again, ready for a shell.
+    pub repeated_flags: String,
+}
+
+/// A submission to grade.
+pub struct Source {
+    /// Unique within a run, and within its results folder.
+    pub name: String,
+    pub path: PathBuf,
+    /// The path as the reviewer typed it.
+    pub typed: String,
+}
+
+pub struct Graded {
+    pub result: GradeResult,
+    /// The names of the rubric and the checks, where the submission has its own that differ from ours.
+    pub differing_copies: Vec<&'static str>,
+}
+
+/// Always gives a result: what goes wrong is written into it.
+pub fn grade(source: &Source, options: &Options) -> Graded {
+    let rules = &options.packet.rules;
+    let wanted = Vec::from_iter(
+        rules
+            .checks
+            .list
+            .iter()
+            .filter(|check| check.decides.iter().any(|id| options.asks_for(id))),
+    );
+    let mut graded = Graded {
+        result: blank_result(source, options),
+        differing_copies: Vec::new(),
+    };
+    let outcomes = examine(source, options, &wanted, &mut graded).unwrap_or_else(|cause| {
+        graded.result.error = Some(safe(&cause));
+        vec![Err(NotPassed::Trouble(cause)); wanted.len()]
+    });
+    let outcomes = Vec::from_iter(wanted.into_iter().zip(outcomes));
+    for (_, outcome) in &outcomes {
+        if let Err(NotPassed::Trouble(cause)) = outcome {
+            graded.result.error.get_or_insert(safe(cause));
+        }
+    }
+    for item in rules
+        .rubric
+        .items()
+        .filter(|item| options.asks_for(&item.id))
+    {
+        let criterion = score::criterion(item, &outcomes, safe(&options.repeat(source, &item.id)));
+        match item.weight {
+            Some(_) => graded.result.rows.push(criterion),
+            None => graded.result.gates.push(criterion),
+        }
+    }
+    graded
+}
+
+/// Everything that needs the scratch copy. Returns an outcome for each of the `wanted` checks.
+fn examine(
+    source: &Source,
+    options: &Options,
+    wanted: &[&Check],
+    graded: &mut Graded,
+) -> Result<Vec<CheckOutcome>, String> {
+    let (scratch, packet) = (Scratch::new()?, &options.packet);
+    let mut submission = Submission::new(
+        &scratch.path,
+        &options.sandbox,
+        packet.files.handed_out_texts(),
+    );
+    submission::unpack(&source.path, &submission.hand_in_path(), &options.left_out)?;
+    graded.differing_copies = packet.differing_copies(&submission.hand_in_path());
+    let built = submission.build(&options.given);
+    if built.is_ok() {
+        graded.result.start = Some(StartedWith {
+            command: safe(&submission.run),
+            folder: safe(&submission.folder),
+        });
+    }
+    let job = Job {
+        rules: &packet.rules,
+        seed: options.seed,
+        submission,
+        issued_ids: options.issued_ids.clone(),
+    };
+    let outcomes = job.run_checks(wanted, built, options.threads);
+    let paired = Vec::from_iter(wanted.iter().copied().zip(outcomes.clone()));
+    for plan in packet
+        .rules
+        .checks
+        .findings
+        .iter()
+        .filter(|plan| options.asks_for(&plan.id))
+    {
+        score::add_finding(&mut graded.result, plan, &paired, &job.submission.hand_in());
+    }
+    Ok(outcomes)
+}
+
+fn blank_result(source: &Source, options: &Options) -> GradeResult {
+    let rubric = &options.packet.rules.rubric;
+    GradeResult {
+        packet: options.packet.name().into(),
+        submission: source.name.clone(),
+        source: safe(&source.path.to_string_lossy()),
+        seed: options.seed,
+        only: options.only.clone(),
+        is_sandboxed: options.sandbox.enabled,
+        start: None,
+        error: None,
+        max_points: rubric.max_points,
+        notes: safe(&rubric.notes),
+        order: rubric.ids().map(String::from).collect(),
+        rows: Vec::new(),
+        gates: Vec::new(),
+        findings: Vec::new(),
+        undecided: Vec::new(),
+    }
+}
+
+impl Options {
+    /// Whether this row, gate or finding is to be tried.
+    fn asks_for(&self, id: &str) -> bool {
+        match &self.only {
+            Some(only) => only == id,
+            None => self.packet.rules.ids().contains(&id),
+        }
+    }
+
+    fn repeat(&self, source: &Source, id: &str) -> String {
+        let (path, flags, id) = (quoted(&source.typed), &self.repeated_flags, quoted(id));
+        format!(
+            "takehome grade {path}{flags} --only {id} --seed {}",
+            self.seed
+        )
+    }
+}

@@ -1,0 +1,140 @@
+//! From the checks' outcomes to a result's rows, gates and findings.
+
+use crate::outcome::{CheckOutcome, NotPassed, Proof};
+use crate::packet::checks::{Check, FindingPlan};
+use crate::packet::rubric::RubricItem;
+use crate::result::{
+    CheckPlace, CheckResult, Criterion, Evidence, Finding, GradeResult, Undecided,
+};
+use crate::submission::hand_in::HandIn;
+use crate::text::{clip, mentions, safe};
+
+const NO_CHECK: &str = "A human row: no check is written for it.";
+/// Where a candidate may have admitted a flaw.
+const NOTES: [&str; 3] = ["failures", "readme", "notes"];
+
+pub fn criterion(
+    item: &RubricItem,
+    outcomes: &[(&Check, CheckOutcome)],
+    repeat: String,
+) -> Criterion {
+    let mut checks = Vec::new();
+    for (check, outcome) in outcomes
+        .iter()
+        .filter(|(check, _)| check.is_about(&item.id))
+    {
+        // A row that asks for a working program is failed by a dead one. A gate needs more proof.
+        let asks_for_life = check.is_first && item.weight.is_some();
+        checks.push(CheckResult {
+            rule: safe(&check.rule),
+            place: Some(CheckPlace {
+                name: check.name.clone(),
+                line: check.line as u64,
+            }),
+            evidence: evidence(outcome, asks_for_life),
+        });
+    }
+    if checks.is_empty() {
+        checks.push(CheckResult {
+            rule: "See the rubric's notes.".into(),
+            place: None,
+            evidence: Evidence::Review(NO_CHECK.into()),
+        });
+    }
+    Criterion::judged(&item.id, item.weight, checks, repeat)
+}
+
+/// Adds it as found or as undecided, if one of its checks says so.
+pub fn add_finding(
+    result: &mut GradeResult,
+    plan: &FindingPlan,
+    outcomes: &[(&Check, CheckOutcome)],
+    hand_in: &HandIn,
+) {
+    let mut open_note = None;
+    for (_, outcome) in outcomes
+        .iter()
+        .filter(|(check, _)| check.is_about(&plan.id))
+    {
+        match evidence(outcome, false) {
+            Evidence::Fail(proof) => {
+                let lines = proof
+                    .labelled()
+                    .map(|(label, text)| format!("{label}: {text}"));
+                return result.findings.push(Finding {
+                    id: plan.id.clone(),
+                    evidence: lines.join("\n"),
+                    question: safe(&plan.question),
+                    admitted: admission(plan, hand_in),
+                });
+            }
+            Evidence::Review(note) => open_note = Some(note),
+            Evidence::Pass | Evidence::Blocked(_) => {}
+        }
+    }
+    result.undecided.extend(open_note.map(|note| Undecided {
+        id: plan.id.clone(),
+        note,
+    }));
+}
+
+fn evidence(outcome: &CheckOutcome, asks_for_life: bool) -> Evidence {
+    match outcome {
+        Ok(()) => Evidence::Pass,
+        Err(NotPassed::Fail(proof)) => failure(&proof.sent, &proof.expected, &proof.received),
+        Err(NotPassed::Dead(reason)) if asks_for_life => {
+            failure("the start command", "a running program", reason)
+        }
+        Err(NotPassed::Review(note)) => Evidence::Review(safe(&clip(note, 100_000))),
+        Err(other) => Evidence::Blocked(safe(&other.reason())),
+    }
+}
+
+fn failure(sent: &str, expected: &str, received: &str) -> Evidence {
+    let [sent, expected, received] = [sent, expected, received].map(|text| safe(&clip(text, 4000)));
+    Evidence::Fail(Proof {
+        sent,
+        expected,
+        received,
+    })
+}
+
+fn admission(plan: &FindingPlan, hand_in: &HandIn) -> Option<String> {
+    let signs = Vec::from_iter(plan.signs.iter().map(String::as_str));
+    for notes in NOTES.into_iter().filter_map(|name| hand_in.prose(name)) {
+        if let Some(passage) = passages(&notes.text)
+            .iter()
+            .find(|passage| mentions(passage, &signs))
+        {
+            return Some(safe(&format!(
+                "{}: {}",
+                notes.path,
+                clip(passage.trim(), 800)
+            )));
+        }
+    }
+    None
+}
+
+/// Paragraphs and list items. A heading goes with the text under it.
+fn passages(text: &str) -> Vec<String> {
+    let (mut passages, mut after_blank) = (Vec::<String>::new(), false);
+    for line in text.lines().map(str::trim) {
+        let marker = line
+            .split(' ')
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches(char::is_numeric);
+        let is_item = matches!(marker, "-" | "*" | "." | ")");
+        let is_heading = |text: &str| text.starts_with('#') && !text.contains('\n');
+        match passages.last_mut() {
+            _ if line.is_empty() => {}
+            Some(last) if !is_item && !is_heading(line) && (!after_blank || is_heading(last)) => {
+                *last += &format!("\n{line}")
+            }
+            _ => passages.push(line.into()),
+        }
+        after_blank = line.is_empty();
+    }
+    passages
+}

@@ -1,0 +1,156 @@
+//! One check in a process of its own, which has a network with only a loopback.
+//!
+//! The grader writes the whole job to a file, and starts itself again on that. The worker prints
+//! the outcome.
+
+use super::job::Job;
+use crate::fields::Fields;
+use crate::outcome::{CheckOutcome, NotPassed, Proof};
+use crate::packet::checks::Check;
+use crate::packet::rules::{Blame, Rules};
+use crate::submission::{Submission, sandbox, sandbox::Sandbox};
+use crate::{process::Process, text};
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::SeqCst;
+use std::{env, fs, io, time::Duration};
+
+/// The subcommand that a worker is started with. It is not for people.
+pub const COMMAND: &str = "__check";
+/// Every wait in a check has its own limit. This is the net under them.
+const CHECK_TIME: Duration = Duration::from_secs(300);
+const JOB_FILE: &str = "job.json";
+const MAX_JOB_MIB: u64 = 256;
+
+pub(super) fn write_job(job: &Job) -> io::Result<()> {
+    let Job {
+        rules,
+        seed,
+        submission,
+        issued_ids,
+    } = job;
+    let written = json!({
+        "rubric": rules.rubric_text,
+        "checks": rules.checks_text,
+        "seed": seed,
+        "submission": write_submission(submission),
+        "issued_ids": issued_ids,
+    });
+    fs::write(submission.scratch.join(JOB_FILE), written.to_string())
+}
+
+pub(super) fn run_in_sandbox(job: &Job, check: &Check) -> CheckOutcome {
+    let mut worker = sandbox::outer();
+    worker.arg(env::current_exe()?).arg(COMMAND);
+    worker.arg(&job.submission.scratch).arg(&check.name);
+    let output = Process::run(&mut worker, CHECK_TIME)?;
+    let printed = serde_json::from_str(&output.stdout).unwrap_or_default();
+    match read_outcome(Fields(&printed)) {
+        Ok(outcome) => outcome,
+        Err(_) => Err(NotPassed::Trouble(format!(
+            "the check {} broke down: {}",
+            check.name,
+            output.summary()
+        ))),
+    }
+}
+
+/// The worker's side. `words` are the scratch folder and the check's name.
+pub fn main(words: &[String]) -> Result<(), String> {
+    let [scratch, name] = words else {
+        return Err(format!("{COMMAND} is only for the grader itself"));
+    };
+    let written = text::read(&Path::new(scratch).join(JOB_FILE), MAX_JOB_MIB)?;
+    let written: Value = serde_json::from_str(&written).map_err(|cause| cause.to_string())?;
+    let fields = Fields(&written);
+    let rules = Rules::parse(&fields.text("rubric")?, &fields.text("checks")?)
+        .map_err(Blame::into_cause)?;
+    let job = Job {
+        rules: &rules,
+        seed: fields.whole_number("seed")?,
+        submission: read_submission(fields.object("submission")?)?,
+        issued_ids: fields.optional("issued_ids", Fields::texts)?,
+    };
+    let check = rules.checks.list.iter().find(|check| check.name == *name);
+    let outcome = job.run_here(check.ok_or(format!("no check is called {name}"))?);
+    text::say(&write_outcome(&outcome).to_string());
+    Ok(())
+}
+
+/// Every field is named here, so that a new one cannot be forgotten.
+fn write_submission(submission: &Submission) -> Value {
+    let Submission {
+        scratch,
+        sandbox,
+        handed_out,
+        run,
+        folder,
+        has_code,
+        honours_port,
+        is_pinned,
+    } = submission;
+    let Sandbox {
+        enabled,
+        lent,
+        hidden,
+    } = sandbox;
+    let texts =
+        |paths: &[PathBuf]| Value::from_iter(paths.iter().map(|path| path.to_string_lossy()));
+    json!({
+        "scratch": scratch.to_string_lossy(),
+        "sandbox": {"enabled": enabled, "lent": texts(lent), "hidden": texts(hidden)},
+        "handed_out": handed_out,
+        "run": run,
+        "folder": folder,
+        "has_code": has_code,
+        "honours_port": honours_port.load(SeqCst),
+        "is_pinned": is_pinned.load(SeqCst),
+    })
+}
+
+fn read_submission(fields: Fields) -> Result<Submission, String> {
+    let sandbox = fields.object("sandbox")?;
+    let paths = |name| {
+        sandbox
+            .texts(name)
+            .map(|texts| texts.into_iter().map(PathBuf::from).collect())
+    };
+    Ok(Submission {
+        scratch: fields.text("scratch")?.into(),
+        sandbox: Sandbox {
+            enabled: sandbox.flag("enabled")?,
+            lent: paths("lent")?,
+            hidden: paths("hidden")?,
+        },
+        handed_out: fields.texts("handed_out")?,
+        run: fields.text("run")?,
+        folder: fields.text("folder")?,
+        has_code: fields.flag("has_code")?,
+        honours_port: fields.flag("honours_port")?.into(),
+        is_pinned: fields.flag("is_pinned")?.into(),
+    })
+}
+
+fn write_outcome(outcome: &CheckOutcome) -> Value {
+    let (kind, detail) = match outcome {
+        Ok(()) => ("pass", Value::Null),
+        Err(NotPassed::Fail(proof)) => ("fail", proof.to_json()),
+        Err(NotPassed::Review(note)) => ("review", json!(note)),
+        Err(NotPassed::Blocked(reason)) => ("blocked", json!(reason)),
+        Err(NotPassed::Dead(reason)) => ("dead", json!(reason)),
+        Err(NotPassed::Trouble(reason)) => ("trouble", json!(reason)),
+    };
+    json!({"kind": kind, "detail": detail})
+}
+
+fn read_outcome(fields: Fields) -> Result<CheckOutcome, String> {
+    Ok(Err(match fields.text("kind")?.as_str() {
+        "pass" => return Ok(Ok(())),
+        "fail" => NotPassed::Fail(Proof::from_json(fields.object("detail")?)?),
+        "review" => NotPassed::Review(fields.text("detail")?),
+        "blocked" => NotPassed::Blocked(fields.text("detail")?),
+        "dead" => NotPassed::Dead(fields.text("detail")?),
+        "trouble" => NotPassed::Trouble(fields.text("detail")?),
+        other => return Err(format!("{other} is no outcome")),
+    }))
+}

@@ -1,0 +1,225 @@
+//! The routes, variables, files, fields, flags and numbers on which a score depends. The prompt should
+//! mention each, since only what it says may be scored.
+
+use super::checks::{Check, Method};
+use super::{rules::Rules, yaml::Yaml};
+use crate::probes::arguments::Shape;
+use crate::probes::exercise::{BodyPlan, RequestPlan, RunPlan, Variables};
+use crate::probes::steps::matcher::{Condition, Matcher};
+use crate::probes::steps::{Expected, Step, subject::Subject};
+use crate::probes::values::BUILT_IN_NAMES;
+use serde_json::Value;
+
+pub struct Term {
+    pub kind: &'static str,
+    pub text: String,
+    /// The first check that uses it, or the key at the top of the file.
+    pub used_by: String,
+}
+
+struct Terms {
+    found: Vec<Term>,
+    user: String,
+}
+
+pub fn unmentioned(rules: &Rules, prompt: &str) -> Vec<Term> {
+    let exercise = &rules.checks.exercise;
+    let mut terms = Terms {
+        found: Vec::new(),
+        user: "start".into(),
+    };
+    terms.variables(&exercise.variables);
+    terms.run(&exercise.run);
+    for path in exercise
+        .outputs
+        .iter()
+        .chain(exercise.files.iter().map(|file| &file.0))
+    {
+        terms.add("path", path);
+    }
+    terms.user = "request".into();
+    terms.request(&exercise.request);
+    terms.user = "answer".into();
+    terms.pointer(exercise.answer.as_deref().unwrap_or_default());
+    for check in &rules.checks.list {
+        if check.is_first || rules.rubric.ids().any(|id| check.is_about(id)) {
+            terms.check(check);
+        }
+    }
+    for setting in &rules.checks.settings {
+        if let Yaml::Number(number) = setting.value {
+            terms.user = format!("the setting {} (line {})", setting.key, setting.line);
+            terms.add("number", &number.to_string());
+        }
+    }
+    // The second copy is for numbers such as 2,000.
+    let prompt = format!("{prompt}\n{}", prompt.replace(',', ""));
+    terms.found.retain(|term| !has_word(&prompt, &term.text));
+    terms.found
+}
+
+/// Each line of the checks with a `$name` that was surely meant to be `${name}`, and that name.
+pub fn without_braces(rules: &Rules) -> Vec<(usize, &str)> {
+    let settings = rules.checks.settings.iter().map(|setting| &setting.key);
+    let values = rules.checks.exercise.values.iter().map(|value| &value.0);
+    let names = settings.chain(values).map(String::as_str);
+    let names = Vec::from_iter(names.chain(BUILT_IN_NAMES));
+    let mut found = Vec::new();
+    for (number, line) in (1..).zip(rules.checks_text.lines()) {
+        for rest in line.split('$').skip(1) {
+            let word = rest.split(|c| !is_in_name(c)).next();
+            let name = names.iter().find(|name| Some(**name) == word);
+            found.extend(name.map(|name| (number, *name)));
+        }
+    }
+    found
+}
+
+impl Terms {
+    fn add(&mut self, kind: &'static str, text: &str) {
+        let is_fixed = !text.is_empty() && !text.contains("${");
+        if is_fixed && self.found.iter().all(|term| term.text != text) {
+            self.found.push(Term {
+                kind,
+                text: text.into(),
+                used_by: self.user.clone(),
+            });
+        }
+    }
+
+    fn check(&mut self, check: &Check) {
+        self.user = format!("the check {} (line {})", check.name, check.line);
+        self.variables(&check.variables);
+        match &check.method {
+            Method::Steps(steps) => steps.iter().for_each(|step| self.step(step, steps)),
+            Method::Probe(probe, arguments) => {
+                for parameter in probe.parameters {
+                    let text = || arguments.optional_text(parameter.name).unwrap_or_default();
+                    match parameter.shape {
+                        Shape::Variable => self.add("variable", text()),
+                        Shape::File => self.add("path", text()),
+                        Shape::Route => self.route(text()),
+                        Shape::Pointer => self.pointer(text()),
+                        _ => {}
+                    }
+                }
+            }
+        }
+    }
+
+    fn step(&mut self, step: &Step, all: &[Step]) {
+        match step {
+            Step::Send(request) => self.request(request),
+            Step::Start(variables) => self.variables(variables),
+            Step::Run(run) => self.run(run),
+            Step::Expect(expectations) | Step::Require(expectations) => {
+                for expectation in expectations {
+                    if let Expected::Matches(subject, matcher) = &expectation.claim {
+                        self.subject(subject);
+                        self.code(subject, matcher);
+                    }
+                }
+            }
+            Step::Write(files) => {
+                for (path, _) in files.iter().filter(|file| !is_passed(&file.0, all)) {
+                    self.add("path", path);
+                }
+            }
+            Step::Endpoint(_) => {}
+        }
+    }
+
+    /// That success is 200 or 0 goes without saying.
+    fn code(&mut self, subject: &Subject, matcher: &Matcher) {
+        match (subject, &matcher.0[..]) {
+            (Subject::Status, [Condition::Equals(code)]) if code != 200 => {
+                self.add("status", &code.to_string())
+            }
+            (Subject::Exit, [Condition::Equals(code)]) if code != 0 => {
+                self.add("exit code", &code.to_string())
+            }
+            _ => {}
+        }
+    }
+
+    fn subject(&mut self, subject: &Subject) {
+        self.add("path", subject.file().unwrap_or_default());
+        if let Subject::Json(pointer) | Subject::Call(pointer) | Subject::JsonFile { pointer, .. } =
+            subject
+        {
+            self.pointer(pointer);
+        }
+    }
+
+    fn request(&mut self, request: &RequestPlan) {
+        self.route(request.path.as_deref().unwrap_or_default());
+        if let Some(BodyPlan::Json(json)) = &request.body {
+            self.fields(json);
+        }
+    }
+
+    fn run(&mut self, run: &RunPlan) {
+        self.variables(&run.variables);
+        for flag in run
+            .arguments
+            .iter()
+            .flatten()
+            .filter(|word| word.starts_with("--"))
+        {
+            self.add("flag", flag.split('=').next().unwrap_or_default());
+        }
+    }
+
+    fn route(&mut self, path: &str) {
+        self.add("route", path.split('?').next().unwrap_or_default());
+    }
+
+    fn variables(&mut self, variables: &Variables) {
+        for (name, _) in variables {
+            self.add("variable", name);
+        }
+    }
+
+    fn pointer(&mut self, pointer: &str) {
+        for step in pointer
+            .split('/')
+            .filter(|step| step.parse::<usize>().is_err())
+        {
+            self.add("field", step);
+        }
+    }
+
+    fn fields(&mut self, json: &Value) {
+        for (name, value) in json.as_object().into_iter().flatten() {
+            self.add("field", name);
+            self.fields(value);
+        }
+        for item in json.as_array().into_iter().flatten() {
+            self.fields(item);
+        }
+    }
+}
+
+/// Whether a run is told of this file in its arguments, so that any other name would do as well.
+fn is_passed(path: &str, steps: &[Step]) -> bool {
+    steps.iter().any(|step| match step {
+        Step::Run(run) => run
+            .arguments
+            .iter()
+            .flatten()
+            .any(|word| word.contains(path)),
+        _ => false,
+    })
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// Whether `word` stands in `text` as a whole, and not as a part of a longer name.
+fn has_word(text: &str, word: &str) -> bool {
+    text.match_indices(word).any(|(at, _)| {
+        let runs_in = word.starts_with(is_in_name) && text[..at].ends_with(is_in_name);
+        !runs_in && !text[at + word.len()..].starts_with(is_in_name)
+    })
+}

@@ -1,0 +1,198 @@
+//! Credentials in handed-in files. Proof fails a row; a suspicion goes to a person.
+
+use super::{arguments::Arguments, trial::Trial};
+use crate::outcome::{AS_HANDED_IN, CheckOutcome, NotPassed, expect};
+use crate::submission::hand_in::Document;
+use crate::submission::work_dir::{START_TIME, WorkDir};
+use crate::text::mentions;
+
+/// How providers begin their keys.
+const KEY_PREFIXES: [&str; 13] = [
+    "sk-",
+    "sk_live_",
+    "gsk_",
+    "hf_",
+    "ghp_",
+    "gho_",
+    "github_pat_",
+    "glpat-",
+    "xoxb-",
+    "xoxp-",
+    "AKIA",
+    "AIza",
+    "dop_v1_",
+];
+const SECRET_NAMES: [&str; 7] = [
+    "key",
+    "token",
+    "secret",
+    "password",
+    "passwd",
+    "credential",
+    "authorization",
+];
+const PLACEHOLDER_SIGNS: &str = "example test fake dummy your xxx change placeholder replace sample demo mock local redacted todo insert here paste none unused needed ollama ... *** < $ {";
+/// What a person types for an invented key, and a real one may hold by chance.
+const RUNS: [&str; 3] = ["12345", "abcde", "00000"];
+
+#[derive(Debug, PartialEq)]
+pub enum Sign {
+    Suspicion,
+    Proof,
+}
+
+/// What one line of the file at `path` shows.
+pub fn sign(path: &str, line: &str) -> Option<Sign> {
+    let name = path.rsplit('/').next().unwrap_or_default().to_lowercase();
+    let is_template = mentions(&name, &["example", "sample", "template", "dist"]);
+    let is_env_file = (name.starts_with(".env") || name.ends_with(".env")) && !is_template;
+    let is_private_key = line.starts_with("-----BEGIN") && line.contains("PRIVATE KEY");
+    let mut words = line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');
+    let has_provider_key = words.any(|word| {
+        KEY_PREFIXES.iter().any(|prefix| word.starts_with(prefix)) && looks_random(word)
+    });
+    let values = secret_values(line);
+    if is_private_key
+        || has_provider_key
+        || (is_env_file && !values.is_empty() && !line.trim_start().starts_with('#'))
+    {
+        // Tests are where invented keys belong.
+        let may_be_invented = mentions(path, &["test", "fixture"]) || mentions(line, &RUNS);
+        return Some(if may_be_invented {
+            Sign::Suspicion
+        } else {
+            Sign::Proof
+        });
+    }
+    // A key may also be the default of a variable, which is no assignment.
+    let quoted = line
+        .split(['"', '\''])
+        .skip(1)
+        .step_by(2)
+        .filter(|_| mentions(line, &SECRET_NAMES));
+    quoted
+        .chain(values)
+        .any(looks_random)
+        .then_some(Sign::Suspicion)
+}
+
+/// What the line gives to names such as `API_KEY`, placeholders and plain numbers aside.
+fn secret_values(line: &str) -> Vec<&str> {
+    let is_gap = |c: char| c.is_whitespace() || "\"',;".contains(c);
+    let assignments = line.match_indices(['=', ':']).filter_map(|(at, _)| {
+        let name = line[..at]
+            .trim_end_matches(is_gap)
+            .rsplit(is_gap)
+            .next()?
+            .to_lowercase();
+        let rest = line[at + 1..].trim_start_matches(is_gap);
+        let value = rest
+            .strip_prefix("Bearer ")
+            .unwrap_or(rest)
+            .split(is_gap)
+            .next()?;
+        let is_real = value.len() >= 6 && value.parse::<u64>().is_err() && !is_placeholder(value);
+        (is_real && SECRET_NAMES.iter().any(|ending| name.ends_with(ending))).then_some(value)
+    });
+    assignments.collect()
+}
+
+/// A short sign may turn up by chance inside a real key, so there it must stand as a word.
+fn is_placeholder(value: &str) -> bool {
+    let value = value.to_lowercase();
+    let stands_out = |sign: &str| value.split(['-', '_']).any(|word| word == sign);
+    let is_long = value.len() > 32;
+    let is_weak = |sign: &str| is_long && sign.len() < 5 && sign.starts_with(char::is_alphabetic);
+    PLACEHOLDER_SIGNS.split(' ').any(|sign| {
+        if is_weak(sign) {
+            stands_out(sign)
+        } else {
+            value.contains(sign)
+        }
+    })
+}
+
+fn looks_random(value: &str) -> bool {
+    let mixes = |part: &str| {
+        let has = |kind: fn(char) -> bool| part.contains(kind);
+        let kinds = [
+            has(char::is_numeric),
+            has(char::is_lowercase),
+            has(char::is_uppercase),
+        ];
+        let distinct = std::collections::BTreeSet::from_iter(part.chars()).len();
+        part.len() >= 12 && distinct >= 8 && kinds.iter().filter(|&&kind| kind).count() >= 2
+    };
+    let is_token = value
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "_-+/=".contains(c));
+    value.len() >= 20
+        && is_token
+        && !is_placeholder(value)
+        && !mentions(value, &RUNS)
+        && value.split(['-', '_']).any(mixes)
+}
+
+pub fn none_in_the_tree(trial: &Trial, _: &Arguments) -> CheckOutcome {
+    judge(trial.hand_in().texts(), AS_HANDED_IN)
+}
+
+/// Git runs where the submission does, because a repository's settings can name commands.
+pub fn none_in_git_history(trial: &Trial, _: &Arguments) -> CheckOutcome {
+    if !trial.hand_in().has(".git") {
+        return Ok(());
+    }
+    let log = "git log --all --patch --unified=0 --format= --no-color --no-ext-diff --no-textconv --src-prefix=a/ --dst-prefix=b/ -- :/ ':(top,exclude)*node_modules/*' ':(top,exclude)*venv/*'";
+    let work_dir = WorkDir::new(trial.submission)?;
+    let output = work_dir.spawn(log, &Vec::new())?.end_within(START_TIME * 3);
+    let added_lines = |change: &str| {
+        let (path, rest) = change.split_once('\n').unwrap_or_default();
+        let added = Vec::from_iter(rest.lines().filter_map(|line| line.strip_prefix('+')));
+        Document {
+            path: path.trim_end().to_owned(),
+            text: added.join("\n"),
+        }
+    };
+    judge(
+        output.stdout.split("\n+++ b/").skip(1).map(added_lines),
+        "git log --all --patch",
+    )?;
+    if output.code() != Some(0) || output.flooded {
+        return Err(NotPassed::Review(format!(
+            "The git history could not all be read.\n{}",
+            output.summary()
+        )));
+    }
+    Ok(())
+}
+
+/// Names the place and never the value, which may be a live key.
+fn judge(files: impl Iterator<Item = Document>, sent: &str) -> CheckOutcome {
+    let (mut proofs, mut suspicions) = (Vec::new(), Vec::new());
+    for file in files {
+        for (number, line) in (1..)
+            .zip(file.text.lines())
+            .filter(|(_, line)| line.len() < 2000)
+        {
+            match sign(&file.path, line) {
+                Some(Sign::Proof) => proofs.push(format!("{}:{number}", file.path)),
+                Some(Sign::Suspicion) => suspicions.push(format!("{}:{number}", file.path)),
+                None => {}
+            }
+        }
+    }
+    let found = format!("a credential at {}", proofs.join(", "));
+    expect(
+        proofs.is_empty(),
+        sent,
+        "no credential; a placeholder is fine",
+        &found,
+    )?;
+    if suspicions.is_empty() {
+        return Ok(());
+    }
+    Err(NotPassed::Review(format!(
+        "A key-like string, which may be invented, is at {}",
+        suspicions.join(", ")
+    )))
+}

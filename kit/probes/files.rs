@@ -1,0 +1,148 @@
+//! Probes that read the hand-in and run nothing. The machine shows a document, and never scores its words.
+
+use super::{arguments::Arguments, trial::Trial};
+use crate::outcome::{AS_HANDED_IN, CheckOutcome, NotPassed, expect, fail};
+use crate::submission::{self, hand_in::Document};
+use crate::text::mentions;
+use std::net::IpAddr;
+
+const PAID_HOSTS: [&str; 7] = [
+    "api.openai.com",
+    "api.anthropic.com",
+    "openai.azure.com",
+    "api.cohere.",
+    "api.mistral.ai",
+    "generativelanguage.googleapis",
+    "bedrock-runtime",
+];
+/// Endings of hosts that are reserved for examples, or are where documents and code live.
+const HARMLESS_HOSTS: &str = "localhost .local .test .invalid .example example.com example.org example.net github.com gitlab.com python.org nodejs.org mozilla.org npmjs.org npmjs.com rust-lang.org crates.io docs.rs go.dev w3.org rfc-editor.org apache.org wikipedia.org stackoverflow.com";
+const MAX_FILES_SHOWN: usize = 6;
+const MAX_LINES_SHOWN: usize = 20;
+
+pub fn handed_in(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
+    find_document(trial, arguments.text("file")).map(drop)
+}
+
+pub fn document(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
+    let document = find_document(trial, arguments.text("file"))?;
+    ask(arguments, &[document.shown()])
+}
+
+pub fn asks_a_person(_: &Trial, arguments: &Arguments) -> CheckOutcome {
+    ask(arguments, &[])
+}
+
+/// What is wanted may stand in a document instead of in files of its own, so only having neither
+/// is proof.
+pub fn shows_files(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
+    let [named, except] = ["named", "except"]
+        .map(|list| Vec::from_iter(arguments.texts(list).into_iter().map(str::to_lowercase)));
+    let has_any = |path: &str, words: &[String]| words.iter().any(|word| mentions(path, &[word]));
+    let is_wanted = |file: &Document| {
+        has_any(&file.path, &named)
+            && !has_any(&file.path, &except)
+            && !submission::is_code(file.path.as_ref())
+    };
+    let hand_in = trial.hand_in();
+    let beside = arguments
+        .optional_text("beside")
+        .and_then(|name| hand_in.prose(name));
+    let files = hand_in.texts().filter(is_wanted).take(MAX_FILES_SHOWN);
+    let mut shown = Vec::from_iter(beside.into_iter().chain(files).map(|file| file.shown()));
+    if let Some(name) = arguments.optional_text("or_else")
+        && shown.is_empty()
+    {
+        find_document(trial, name)?;
+        shown.push(format!("No such file was handed in. Look in {name}."));
+    }
+    ask(arguments, &shown)
+}
+
+pub fn has_code(trial: &Trial, _: &Arguments) -> CheckOutcome {
+    expect(
+        trial.submission.has_code,
+        AS_HANDED_IN,
+        "code under sample_solution/",
+        "no source file or script anywhere",
+    )
+}
+
+pub fn names_no_paid_host(trial: &Trial, _: &Arguments) -> CheckOutcome {
+    let mut lines = Vec::new();
+    for file in trial.hand_in().code() {
+        lines.extend(file.lines_that(|line| mentions(line, &PAID_HOSTS)));
+    }
+    review_if_any(
+        "The source names a paid host. Can it ever be called?",
+        &lines,
+    )
+}
+
+/// The URL is never contacted.
+pub fn no_live_url(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
+    let mut lines = Vec::new();
+    for file in trial.hand_in().texts() {
+        if !mentions(&file.path, &["lock", "license", "go.sum"]) {
+            lines.extend(file.lines_that(has_live_url));
+        }
+    }
+    review_if_any(arguments.text("question"), &lines)
+}
+
+pub fn review_if_any(question: &str, lines: &[String]) -> CheckOutcome {
+    if lines.is_empty() {
+        return Ok(());
+    }
+    let shown = &lines[..lines.len().min(MAX_LINES_SHOWN)];
+    Err(NotPassed::Review(format!(
+        "{question}\n{}",
+        shown.join("\n")
+    )))
+}
+
+fn find_document(trial: &Trial, name: &str) -> Result<Document, NotPassed> {
+    let expected = format!("{name}, beside sample_solution/ or in it");
+    let missing = || {
+        fail(
+            AS_HANDED_IN,
+            &expected,
+            "no such file, or nothing of the candidate's in it",
+        )
+    };
+    trial.hand_in().prose(name).ok_or_else(missing)
+}
+
+fn ask(arguments: &Arguments, evidence: &[String]) -> CheckOutcome {
+    let mut note = arguments.text("question").trim_end().to_owned();
+    for part in evidence {
+        note += &format!("\n\n{part}");
+    }
+    Err(NotPassed::Review(note))
+}
+
+fn has_live_url(line: &str) -> bool {
+    let after_schemes = line
+        .match_indices("http")
+        .map(|(at, word)| &line[at + word.len()..]);
+    let mut urls =
+        after_schemes.filter_map(|rest| rest.trim_start_matches('s').strip_prefix("://"));
+    urls.any(looks_live)
+}
+
+fn looks_live(after_scheme: &str) -> bool {
+    let authority = after_scheme.split(['/', ' ']).next().unwrap_or_default();
+    let host_and_port = authority.rsplit('@').next().unwrap_or_default();
+    let ends_host = |c: char| !c.is_alphanumeric() && c != '.' && c != '-';
+    let host = host_and_port.split(ends_host).next().unwrap_or_default();
+    let host = host.trim_end_matches('.').to_lowercase();
+    match host.parse::<IpAddr>() {
+        Ok(address) => !address.is_loopback() && !address.is_unspecified(),
+        Err(_) => {
+            host.contains('.')
+                && !HARMLESS_HOSTS
+                    .split(' ')
+                    .any(|harmless| host.ends_with(harmless))
+        }
+    }
+}

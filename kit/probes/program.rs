@@ -1,0 +1,407 @@
+//! The submission under test, server or command: a fresh copy of it, with a mock endpoint of its own.
+
+use super::exchange::{Exchange, Reaction};
+use super::exercise::{BodyPlan, Kind, RequestPlan, RunPlan, Variables};
+use super::{trial::Trial, values::Values};
+use crate::endpoint::mock::{MockEndpoint, ScriptEntry};
+use crate::endpoint::script::ScriptWord;
+use crate::http::HttpRequest;
+use crate::outcome::{CheckOutcome, NotPassed};
+use crate::process::{Output, wait_until};
+use crate::submission::ports::{self, Claim};
+use crate::submission::server::RunningServer;
+use crate::submission::work_dir::{Env, START_TIME, WorkDir};
+use crate::text::{clip, quoted};
+use std::net::SocketAddr;
+use std::time::{Duration, Instant};
+
+/// For a file to appear after the response, or a count to move.
+pub const SETTLE_TIME: Duration = Duration::from_secs(2);
+/// How long a stalled endpoint is waited out. It sets the time that one grading takes.
+pub const STALL_TIME: Duration = Duration::from_secs(4);
+/// For a process that has just dropped a request to be seen dead.
+const DYING_TIME: Duration = Duration::from_millis(500);
+/// What a command takes to start, when the machine is not busy.
+const USUAL_START: Duration = Duration::from_secs(1);
+/// For what a server does after a response, such as logging it.
+const AFTERMATH: Duration = Duration::from_millis(500);
+
+pub struct Program<'t> {
+    /// Declared first, so that it stops before its folder goes.
+    server: Option<RunningServer>,
+    pub endpoint: MockEndpoint,
+    _endpoint_port: Claim,
+    pub work_dir: WorkDir<'t>,
+    pub values: Values,
+    trial: &'t Trial<'t>,
+    /// On top of the exercise's own.
+    variables: Variables,
+    /// Empty when the endpoint answers in a way of the probe's own.
+    script: Vec<ScriptEntry>,
+    has_crashed: bool,
+}
+
+impl<'t> Program<'t> {
+    /// Nothing runs yet.
+    pub fn new(trial: &'t Trial) -> Result<Program<'t>, NotPassed> {
+        let endpoint_port = ports::claim_free()?;
+        let endpoint = MockEndpoint::start(endpoint_port.port)?;
+        let mut program = Program {
+            server: None,
+            values: Values::draw(trial.exercise, &trial.random, &endpoint),
+            endpoint,
+            _endpoint_port: endpoint_port,
+            work_dir: WorkDir::new(trial.submission)?,
+            trial,
+            variables: trial.variables.clone(),
+            script: vec![ScriptWord::Ok.into()],
+            has_crashed: false,
+        };
+        program.remove_outputs()?;
+        program.plant_files()?;
+        Ok(program)
+    }
+
+    pub fn is_server(&self) -> bool {
+        self.trial.exercise.kind == Kind::Server
+    }
+
+    /// Holds from the next start or run. `None` unsets it.
+    pub fn set_variable(&mut self, name: &str, value: Option<&str>) {
+        self.variables.push((name.into(), value.map(String::from)));
+    }
+
+    pub fn follow(&mut self, script: &[ScriptEntry]) -> CheckOutcome {
+        self.script = script.to_vec();
+        Ok(self.endpoint.follow(script)?)
+    }
+
+    /// The ordinary request or run, with new values so that no cache answers, while the endpoint
+    /// follows `script`.
+    pub fn ask(&mut self, script: &[ScriptEntry]) -> Result<Exchange, NotPassed> {
+        self.ask_within(script, None)
+    }
+
+    /// As `ask`. A command is given some time to start on top of `limit`.
+    pub fn ask_within(
+        &mut self,
+        script: &[ScriptEntry],
+        limit: Option<Duration>,
+    ) -> Result<Exchange, NotPassed> {
+        let timeout = limit.map(|limit| {
+            if self.is_server() {
+                limit
+            } else {
+                limit + USUAL_START
+            }
+        });
+        self.ask_as(
+            script,
+            &RunPlan {
+                timeout,
+                ..RunPlan::default()
+            },
+        )
+    }
+
+    /// As `ask`, but a command finds the outputs of its run before, as a server would.
+    pub fn ask_again(&mut self, script: &[ScriptEntry]) -> Result<Exchange, NotPassed> {
+        self.ask_as(
+            script,
+            &RunPlan {
+                keeps_outputs: true,
+                ..RunPlan::default()
+            },
+        )
+    }
+
+    fn ask_as(&mut self, script: &[ScriptEntry], changes: &RunPlan) -> Result<Exchange, NotPassed> {
+        self.follow(script)?;
+        if self.is_server() {
+            let request = self.new_request();
+            let patience = changes.timeout.unwrap_or(request.patience);
+            return self.send(&request.within(patience));
+        }
+        self.draw_again();
+        self.plant_files()?;
+        self.run(changes, None)
+    }
+
+    /// The ordinary request, with new values.
+    pub fn new_request(&mut self) -> HttpRequest {
+        self.draw_again();
+        self.request(&RequestPlan::default())
+    }
+
+    /// The ordinary request, with `changes`.
+    pub fn request(&self, changes: &RequestPlan) -> HttpRequest {
+        let mut request = HttpRequest::post("/", "");
+        for plan in [&self.trial.exercise.request, changes] {
+            self.apply(plan, &mut request);
+        }
+        request
+    }
+
+    pub fn send_while(
+        &mut self,
+        request: &HttpRequest,
+        script: &[ScriptEntry],
+    ) -> Result<Exchange, NotPassed> {
+        self.follow(script)?;
+        self.send(request)
+    }
+
+    /// Starts the server if it is not running, so that one crash hides no other path.
+    pub fn send(&mut self, request: &HttpRequest) -> Result<Exchange, NotPassed> {
+        let address = self.server()?.address;
+        let mut exchange = self.sender(address)(request);
+        exchange.sent += &self.circumstances(&[]);
+        if let (Reaction::NoResponse(cause), Some(server)) =
+            (&mut exchange.reaction, &mut self.server)
+            && wait_until(DYING_TIME, || server.is_dead())
+        {
+            *cause += &format!(
+                "; the process is gone: {}",
+                server.process.output().summary()
+            );
+        }
+        Ok(exchange)
+    }
+
+    /// Sends requests to the server as it is, from any thread.
+    pub fn sender(&self, address: SocketAddr) -> impl Fn(&HttpRequest) -> Exchange + Sync + use<> {
+        let answer_pointer = self.trial.exercise.answer.clone();
+        move |request| {
+            let start = Instant::now();
+            let reaction = match request.send(address) {
+                Ok(response) => Reaction::Response(response),
+                Err(cause) => Reaction::NoResponse(cause),
+            };
+            Exchange {
+                sent: request.describe(),
+                reaction,
+                took: start.elapsed(),
+                answer_pointer: answer_pointer.clone(),
+            }
+        }
+    }
+
+    /// Runs it as a command: the ordinary run, with `changes`.
+    pub fn run(
+        &mut self,
+        changes: &RunPlan,
+        limit: Option<Duration>,
+    ) -> Result<Exchange, NotPassed> {
+        let ordinary = &self.trial.exercise.run;
+        let arguments = changes.arguments.as_ref().or(ordinary.arguments.as_ref());
+        let arguments = Vec::from_iter(
+            arguments
+                .into_iter()
+                .flatten()
+                .map(|word| self.values.text(word)),
+        );
+        let stdin = changes.stdin.as_ref().or(ordinary.stdin.as_ref());
+        let stdin = stdin.map(|text| self.values.text(text));
+        let limit = limit
+            .or(changes.timeout)
+            .or(ordinary.timeout)
+            .unwrap_or(START_TIME);
+        if !changes.keeps_outputs {
+            self.remove_outputs()?;
+        }
+        let env = self.env(&changes.variables);
+        let start = Instant::now();
+        let output = self
+            .work_dir
+            .run(&arguments, stdin.as_deref(), &env, limit)?;
+        Ok(Exchange {
+            sent: describe_run(&arguments, stdin.as_deref())
+                + &self.circumstances(&changes.variables),
+            reaction: Reaction::Run(output),
+            took: start.elapsed(),
+            answer_pointer: self.trial.exercise.answer.clone(),
+        })
+    }
+
+    /// The server, which is started if it is not running. A program may try its model as it starts,
+    /// so a script that no call has reached yet is held back until then.
+    pub fn server(&mut self) -> Result<&mut RunningServer, NotPassed> {
+        if self.server.as_mut().is_none_or(RunningServer::is_dead) {
+            let has_crashed = self.has_crashed();
+            let is_script_unused = !self.script.is_empty() && self.endpoint.calls().is_empty();
+            if is_script_unused {
+                self.endpoint.follow(&[ScriptWord::Ok.into()])?;
+            }
+            self.restart()?;
+            self.has_crashed = has_crashed;
+            if is_script_unused {
+                self.endpoint.follow(&self.script)?;
+            }
+        }
+        Ok(self.server.as_mut().expect("it has just been started"))
+    }
+
+    /// Stops the server if it runs, and starts it in the same copy.
+    pub fn restart(&mut self) -> CheckOutcome {
+        if let Some(server) = self.server.take() {
+            self.work_dir.finish(server.process)?;
+        }
+        let env = self.env(&[]);
+        self.server = Some(RunningServer::start(
+            &mut self.work_dir,
+            self.trial.exercise.port,
+            &env,
+        )?);
+        self.has_crashed = false;
+        Ok(())
+    }
+
+    /// Whether the server has ended by itself since it was last started on purpose.
+    pub fn has_crashed(&mut self) -> bool {
+        self.has_crashed || self.server.as_mut().is_some_and(RunningServer::is_dead)
+    }
+
+    /// Lets the work folder's search see what a running server has said so far.
+    pub fn keep_output(&mut self) {
+        if let Some(server) = &mut self.server {
+            self.work_dir.keep(server.process.output());
+        }
+    }
+
+    /// Stops the server, which flushes its buffers, and returns all that it said.
+    pub fn stop(&mut self) -> Result<Option<Output>, NotPassed> {
+        let Some(server) = self.server.take() else {
+            return Ok(None);
+        };
+        std::thread::sleep(AFTERMATH);
+        self.work_dir.finish(server.process).map(Some)
+    }
+
+    /// For a probe that has given the endpoint its answers directly.
+    pub fn forget_script(&mut self) {
+        self.script.clear();
+    }
+
+    /// The exercise's variables, ours, and then `more`.
+    pub fn env(&self, more: &[(String, Option<String>)]) -> Env {
+        let mut env = Env::new();
+        for (name, value) in self
+            .trial
+            .exercise
+            .variables
+            .iter()
+            .chain(&self.variables)
+            .chain(more)
+        {
+            env.retain(|earlier| earlier.0 != *name);
+            if let Some(value) = value {
+                env.push((name.clone(), self.values.text(value)));
+            }
+        }
+        env
+    }
+
+    /// What the endpoint does, and which variables are not as the exercise usually has them.
+    pub fn circumstances(&self, more: &[(String, Option<String>)]) -> String {
+        let mut words = String::new();
+        if !self.script.is_empty() {
+            let entries = Vec::from_iter(self.script.iter().map(ScriptEntry::to_string));
+            words += &format!("\nwhile the endpoint {}", entries.join(", then "));
+        }
+        let mut changes: Vec<(&String, String)> = Vec::new();
+        for (name, value) in self.variables.iter().chain(more) {
+            changes.retain(|earlier| earlier.0 != name);
+            changes.push(match value {
+                Some(value) => (name, format!("{name}={}", quoted(&self.values.text(value)))),
+                None => (name, format!("{name} unset")),
+            });
+        }
+        if !changes.is_empty() {
+            let changes = Vec::from_iter(changes.into_iter().map(|change| change.1));
+            words += &format!("\nwith {}", changes.join(" and "));
+        }
+        words
+    }
+
+    /// What was last put in one of the exercise's `files`.
+    pub fn planted_text(&self, path: &str) -> Option<String> {
+        let (_, content) = self
+            .trial
+            .exercise
+            .files
+            .iter()
+            .find(|file| file.0 == path)?;
+        Some(self.values.text(content))
+    }
+
+    fn draw_again(&mut self) {
+        self.values = Values::draw(self.trial.exercise, &self.trial.random, &self.endpoint);
+    }
+
+    fn plant_files(&mut self) -> CheckOutcome {
+        for (path, content) in &self.trial.exercise.files {
+            self.work_dir
+                .plant(&self.values.text(path), &self.values.text(content))?;
+        }
+        Ok(())
+    }
+
+    fn remove_outputs(&self) -> CheckOutcome {
+        for path in &self.trial.exercise.outputs {
+            self.work_dir.remove(&self.values.text(path))?;
+        }
+        Ok(())
+    }
+
+    fn apply(&self, plan: &RequestPlan, request: &mut HttpRequest) {
+        if let Some(method) = &plan.method {
+            request.method = method.clone();
+            if matches!(method.as_str(), "GET" | "HEAD" | "DELETE") {
+                request.body = None;
+            } else {
+                // Some servers refuse a POST that has no length.
+                request.body.get_or_insert_default();
+            }
+        }
+        if let Some(path) = &plan.path {
+            request.target = percent_encoded(&self.values.text(path));
+        }
+        for (name, value) in &plan.headers {
+            match value {
+                Some(value) => request.set_field(name, &self.values.text(value)),
+                None => request.remove_field(name),
+            }
+        }
+        match &plan.body {
+            Some(BodyPlan::Json(json)) => request.body = Some(self.values.json(json).to_string()),
+            Some(BodyPlan::Text(text)) => request.body = Some(self.values.text(text)),
+            None => {}
+        }
+        request.is_chunked |= plan.is_chunked;
+        request.patience = plan.timeout.unwrap_or(request.patience);
+    }
+}
+
+fn describe_run(arguments: &[String], stdin: Option<&str>) -> String {
+    let mut words = String::from("the start command");
+    for argument in arguments {
+        words += &format!(" {}", quoted(&clip(argument, 200)));
+    }
+    if let Some(stdin) = stdin {
+        words += &format!("\nwith this on stdin: {}", clip(stdin.trim_end(), 200));
+    }
+    words
+}
+
+/// Only what a request line cannot hold, such as the spaces between a value's words.
+fn percent_encoded(target: &str) -> String {
+    let mut encoded = String::new();
+    for byte in target.bytes() {
+        if byte.is_ascii_graphic() {
+            encoded.push(byte.into());
+        } else {
+            encoded += &format!("%{byte:02X}");
+        }
+    }
+    encoded
+}

@@ -1,0 +1,88 @@
+//! The fixtures, the scorecard and the README, as they were handed in.
+
+use super::{CLAIMS, FIXTURES};
+use crate::outcome::{AS_HANDED_IN, CheckOutcome, NotPassed, expect, fail};
+use crate::probes::{arguments::Arguments, files::review_if_any, trial::Trial};
+use crate::text::{clip, mentions};
+use serde_json::Value;
+use std::collections::BTreeSet;
+
+pub fn has_six_tasks(trial: &Trial, _: &Arguments) -> CheckOutcome {
+    let sent = AS_HANDED_IN;
+    let file = trial.hand_in().file(FIXTURES).ok_or(fail(
+        sent,
+        FIXTURES,
+        "no such file, or nothing of the candidate's in it",
+    ))?;
+    let mut ids = BTreeSet::new();
+    for (number, line) in (1..)
+        .zip(file.text.lines())
+        .filter(|(_, line)| !line.trim().is_empty())
+    {
+        let task: Value = serde_json::from_str(line).unwrap_or_default();
+        let has_id = task["id"].is_string() || task["id"].is_number();
+        let has_tool = task
+            .get("expected_tool")
+            .is_some_and(|tool| tool.is_string() || tool.is_null());
+        let is_valid =
+            has_id && has_tool && task["prompt"].is_string() && task["answer_fragment"].is_string();
+        let received = format!("line {number}: {}", clip(line, 200));
+        expect(
+            is_valid,
+            sent,
+            "a JSON object with id, prompt, expected_tool (or null) and answer_fragment",
+            &received,
+        )?;
+        expect(
+            ids.insert(task["id"].to_string()),
+            sent,
+            "an id that no earlier line has",
+            &received,
+        )?;
+    }
+    expect(
+        ids.len() >= 6,
+        sent,
+        "six tasks or more",
+        &format!("{} tasks", ids.len()),
+    )
+}
+
+pub fn shows_the_scorecard(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
+    let file = trial.hand_in().file(arguments.text("file"));
+    let file = file.ok_or(NotPassed::Review("No scorecard was handed in.".into()))?;
+    let rows: Vec<Value> = serde_json::from_str(&file.text).unwrap_or_default();
+    let is_unsourced = |claim: &&str| {
+        rows.iter()
+            .any(|row| !row[*claim].is_null() && row[*claim] != row["provider_meta"][*claim])
+    };
+    let summary = match Vec::from_iter(CLAIMS.into_iter().filter(is_unsourced))[..] {
+        [] => format!("The handed-in scorecard has {} rows.", rows.len()),
+        ref claims => format!(
+            "The handed-in scorecard claims {} with no source.",
+            claims.join(", ")
+        ),
+    };
+    Err(NotPassed::Review(format!("{summary}\n\n{}", file.shown())))
+}
+
+pub fn shows_unsourced_figures(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
+    let is_figure = |line: &str| {
+        line.contains(char::is_numeric)
+            && mentions(
+                line,
+                &[
+                    "quota", "token", "gpu", "p95", "p99", " sla", "latency", " ms", "%",
+                ],
+            )
+    };
+    let lines = trial
+        .hand_in()
+        .prose(arguments.text("file"))
+        .map(|readme| readme.lines_that(is_figure))
+        .unwrap_or_default();
+    review_if_any(
+        "The README gives figures. Does the scorecard bear them out?",
+        &lines,
+    )
+}

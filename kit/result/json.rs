@@ -1,0 +1,199 @@
+//! A result as JSON, version 1, and back. Only this file knows the names of its fields.
+
+use super::{CheckPlace, CheckResult, Criterion, Evidence, Finding, GradeResult};
+use super::{StartedWith, Status, Undecided};
+use crate::fields::Fields;
+use crate::outcome::Proof;
+use serde_json::{Value, json};
+
+impl GradeResult {
+    pub fn to_json(&self) -> Value {
+        let mut result = json!({
+            "version": 1,
+            "packet": self.packet,
+            "submission": self.submission,
+            "source": self.source,
+            "seed": self.seed,
+            "only": self.only,
+            "sandbox": self.sandbox(),
+            "verdict": self.verdict().word(),
+            "points": number(self.points()),
+            "pending": number(self.pending()),
+            "max_points": number(self.max_points),
+            "notes": self.notes,
+            "order": self.order,
+            "rows": Value::from_iter(self.rows.iter().map(write_criterion)),
+            "gates": Value::from_iter(self.gates.iter().map(write_criterion)),
+            "findings": Value::from_iter(self.findings.iter().map(write_finding)),
+            "undecided": Value::from_iter(self.undecided.iter().map(write_undecided)),
+        });
+        if let Some(start) = &self.start {
+            result["start"] = json!({"command": start.command, "folder": start.folder});
+        }
+        if let Some(error) = &self.error {
+            result["error"] = json!(error);
+        }
+        result
+    }
+
+    /// The verdict and the totals are not read, since they follow from the rows and gates.
+    pub fn from_json(result: &Value) -> Result<GradeResult, String> {
+        let result = Fields(result);
+        let order = result.texts("order")?;
+        let in_order = |mut criteria: Vec<Criterion>| {
+            criteria.sort_by_key(|criterion| order.iter().position(|id| *id == criterion.id));
+            criteria
+        };
+        let start = result.optional("start", Fields::object)?;
+        Ok(GradeResult {
+            packet: result.text("packet")?,
+            submission: result.text("submission")?,
+            source: result.text("source")?,
+            seed: result.whole_number("seed")?,
+            only: result.optional("only", Fields::text)?,
+            is_sandboxed: result.text("sandbox")? != "none",
+            start: start.map(read_start).transpose()?,
+            error: result.optional("error", Fields::text)?,
+            max_points: result.number("max_points")?,
+            notes: result.text("notes")?,
+            rows: in_order(result.each("rows", read_row)?),
+            gates: in_order(result.each("gates", read_gate)?),
+            findings: result.list("findings", read_finding)?,
+            undecided: result.list("undecided", read_undecided)?,
+            order,
+        })
+    }
+}
+
+impl Proof {
+    pub fn to_json(&self) -> Value {
+        Value::from_iter(self.labelled())
+    }
+
+    pub fn from_json(proof: Fields) -> Result<Proof, String> {
+        Ok(Proof {
+            sent: proof.text("sent")?,
+            expected: proof.text("expected")?,
+            received: proof.text("received")?,
+        })
+    }
+}
+
+/// Points as they are shown and stored: whole numbers without a point, and no dust from adding
+/// tenths.
+pub fn number(points: f64) -> Value {
+    let points = (points * 1e6).round() / 1e6;
+    if points.fract() == 0.0 {
+        json!(points as u64)
+    } else {
+        json!(points)
+    }
+}
+
+fn write_criterion(criterion: &Criterion) -> (&str, Value) {
+    let mut written = json!({
+        "status": criterion.status.word(),
+        "checks": Value::from_iter(criterion.checks.iter().map(write_check)),
+        "repeat": criterion.repeat,
+    });
+    if let Some(max) = criterion.max {
+        written["points"] = number(criterion.points);
+        written["max"] = number(max);
+    }
+    (&criterion.id, written)
+}
+
+fn read_gate(id: &str, gate: Fields) -> Result<Criterion, String> {
+    Ok(Criterion {
+        id: id.to_owned(),
+        status: read_status(gate)?,
+        max: None,
+        points: 0.0,
+        checks: gate.list("checks", read_check)?,
+        repeat: gate.text("repeat")?,
+        machine_status: None,
+        unfit_mark: None,
+    })
+}
+
+fn read_row(id: &str, row: Fields) -> Result<Criterion, String> {
+    Ok(Criterion {
+        max: Some(row.number("max")?),
+        points: row.number("points")?,
+        ..read_gate(id, row)?
+    })
+}
+
+fn write_check(check: &CheckResult) -> Value {
+    let mut written = match &check.evidence {
+        Evidence::Pass => json!({}),
+        Evidence::Fail(proof) => proof.to_json(),
+        Evidence::Review(note) | Evidence::Blocked(note) => json!({"note": note}),
+    };
+    written["status"] = json!(check.status().word());
+    written["rule"] = json!(check.rule);
+    if let Some(place) = &check.place {
+        written["name"] = json!(place.name);
+        written["line"] = json!(place.line);
+    }
+    written
+}
+
+fn read_check(check: Fields) -> Result<CheckResult, String> {
+    let evidence = match read_status(check)? {
+        Status::Pass => Evidence::Pass,
+        Status::Fail => Evidence::Fail(Proof::from_json(check)?),
+        Status::Review => Evidence::Review(check.text("note")?),
+        Status::Blocked => Evidence::Blocked(check.text("note")?),
+    };
+    let name = check.optional("name", Fields::text)?;
+    let line = check.optional("line", Fields::whole_number)?;
+    Ok(CheckResult {
+        rule: check.text("rule")?,
+        place: name.zip(line).map(|(name, line)| CheckPlace { name, line }),
+        evidence,
+    })
+}
+
+fn read_status(fields: Fields) -> Result<Status, String> {
+    let word = fields.text("status")?;
+    let all = [Status::Pass, Status::Fail, Status::Review, Status::Blocked];
+    let status = all.into_iter().find(|status| status.word() == word);
+    status.ok_or("status must be pass, fail, review or blocked".into())
+}
+
+fn read_start(start: Fields) -> Result<StartedWith, String> {
+    Ok(StartedWith {
+        command: start.text("command")?,
+        folder: start.text("folder")?,
+    })
+}
+
+fn write_finding(finding: &Finding) -> Value {
+    json!({
+        "id": finding.id,
+        "evidence": finding.evidence,
+        "question": finding.question,
+        "admitted": finding.admitted,
+    })
+}
+
+fn read_finding(finding: Fields) -> Result<Finding, String> {
+    Ok(Finding {
+        id: finding.text("id")?,
+        evidence: finding.text("evidence")?,
+        question: finding.text("question")?,
+        admitted: finding.optional("admitted", Fields::text)?,
+    })
+}
+
+fn write_undecided(undecided: &Undecided) -> Value {
+    json!({"id": undecided.id, "note": undecided.note})
+}
+
+fn read_undecided(undecided: Fields) -> Result<Undecided, String> {
+    Ok(Undecided {
+        id: undecided.text("id")?,
+        note: undecided.text("note")?,
+    })
+}

@@ -1,0 +1,256 @@
+//! What grading one submission found. All text in it is safe for a terminal.
+
+mod json;
+
+pub use json::number;
+
+use crate::outcome::Proof;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct GradeResult {
+    pub packet: String,
+    pub submission: String,
+    /// The path that was graded.
+    pub source: String,
+    pub seed: u64,
+    /// The one id that was tried, if not all were.
+    pub only: Option<String>,
+    pub is_sandboxed: bool,
+    pub start: Option<StartedWith>,
+    /// Why the grader could not do its job.
+    pub error: Option<String>,
+    pub max_points: f64,
+    pub notes: String,
+    /// The rubric's rows and then its gates, tried or not.
+    pub order: Vec<String>,
+    pub rows: Vec<Criterion>,
+    pub gates: Vec<Criterion>,
+    pub findings: Vec<Finding>,
+    pub undecided: Vec<Undecided>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StartedWith {
+    pub command: String,
+    /// From the submission's root.
+    pub folder: String,
+}
+
+/// A row or a gate.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Criterion {
+    pub id: String,
+    pub status: Status,
+    /// `None` for a gate.
+    pub max: Option<f64>,
+    pub points: f64,
+    pub checks: Vec<CheckResult>,
+    /// The command that tries just this one again.
+    pub repeat: String,
+    /// What the machine said, when a person's mark has replaced it. It is never stored.
+    pub machine_status: Option<Status>,
+    /// A person's mark that does not fit this rubric. It is shown, not counted and never stored.
+    pub unfit_mark: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Status {
+    Pass,
+    Fail,
+    Review,
+    Blocked,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CheckResult {
+    pub rule: String,
+    /// `None` for a row that no check decides, and in results from before packets had a CHECKS.yml.
+    pub place: Option<CheckPlace>,
+    pub evidence: Evidence,
+}
+
+/// A check's name and line in CHECKS.yml.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CheckPlace {
+    pub name: String,
+    pub line: u64,
+}
+
+/// A check's status, with what goes with it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Evidence {
+    Pass,
+    Fail(Proof),
+    Review(String),
+    Blocked(String),
+}
+
+/// Something seen and not scored, to talk about at the onsite.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub id: String,
+    pub evidence: String,
+    pub question: String,
+    /// A passage of the candidate's notes that seems to admit it.
+    pub admitted: Option<String>,
+}
+
+/// A finding on which the grader could not tell.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Undecided {
+    pub id: String,
+    pub note: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    /// A gate failed.
+    Fail,
+    Error,
+    Review,
+    Scored,
+}
+
+impl GradeResult {
+    /// The gates, then the rows.
+    pub fn criteria(&self) -> impl Iterator<Item = &Criterion> {
+        self.gates.iter().chain(&self.rows)
+    }
+
+    pub fn criterion(&self, id: &str) -> Option<&Criterion> {
+        self.criteria().find(|criterion| criterion.id == id)
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        if self.has_gate(Status::Fail) {
+            Verdict::Fail
+        } else if self.error.is_some() {
+            Verdict::Error
+        } else if self.pending() > 0.0 || self.has_gate(Status::Review) {
+            Verdict::Review
+        } else {
+            Verdict::Scored
+        }
+    }
+
+    /// The points that are proved, or that a person gave.
+    pub fn points(&self) -> f64 {
+        self.counted_rows().iter().map(|row| row.points).sum()
+    }
+
+    /// The points that await a person.
+    pub fn pending(&self) -> f64 {
+        let waiting = self
+            .counted_rows()
+            .iter()
+            .filter(|row| row.status == Status::Review);
+        waiting.filter_map(|row| row.max).sum()
+    }
+
+    pub fn sandbox(&self) -> &'static str {
+        if self.is_sandboxed {
+            "bubblewrap"
+        } else {
+            "none"
+        }
+    }
+
+    /// After a failed gate, none counts.
+    fn counted_rows(&self) -> &[Criterion] {
+        if self.has_gate(Status::Fail) {
+            &[]
+        } else {
+            &self.rows
+        }
+    }
+
+    fn has_gate(&self, status: Status) -> bool {
+        self.gates.iter().any(|gate| gate.status == status)
+    }
+}
+
+impl Criterion {
+    /// All or nothing, so the worst of its checks decides.
+    pub fn judged(
+        id: &str,
+        max: Option<f64>,
+        checks: Vec<CheckResult>,
+        repeat: String,
+    ) -> Criterion {
+        let is_there = |status: &Status| checks.iter().any(|check| check.status() == *status);
+        let worst = [Status::Fail, Status::Blocked, Status::Review]
+            .into_iter()
+            .find(is_there);
+        let status = worst.unwrap_or(Status::Pass);
+        Criterion {
+            id: id.to_owned(),
+            status,
+            max,
+            points: if status == Status::Pass {
+                max.unwrap_or(0.0)
+            } else {
+                0.0
+            },
+            checks,
+            repeat,
+            machine_status: None,
+            unfit_mark: None,
+        }
+    }
+
+    /// The checks that gave it its status.
+    pub fn deciding_checks(&self) -> impl Iterator<Item = &CheckResult> {
+        self.checks
+            .iter()
+            .filter(|check| check.status() == self.status)
+    }
+}
+
+impl CheckResult {
+    pub fn status(&self) -> Status {
+        match self.evidence {
+            Evidence::Pass => Status::Pass,
+            Evidence::Fail(_) => Status::Fail,
+            Evidence::Review(_) => Status::Review,
+            Evidence::Blocked(_) => Status::Blocked,
+        }
+    }
+}
+
+impl std::fmt::Display for CheckPlace {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}, at line {} of CHECKS.yml", self.name, self.line)
+    }
+}
+
+impl Proof {
+    pub fn labelled(&self) -> [(&'static str, &str); 3] {
+        [
+            ("sent", &self.sent),
+            ("expected", &self.expected),
+            ("received", &self.received),
+        ]
+    }
+}
+
+impl Status {
+    pub fn word(self) -> &'static str {
+        match self {
+            Status::Pass => "pass",
+            Status::Fail => "fail",
+            Status::Review => "review",
+            Status::Blocked => "blocked",
+        }
+    }
+}
+
+impl Verdict {
+    pub fn word(self) -> &'static str {
+        match self {
+            Verdict::Fail => "fail",
+            Verdict::Error => "error",
+            Verdict::Review => "review",
+            Verdict::Scored => "scored",
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! The submission's files as they came, before any build or run could change them.
+
+use super::{start, tree};
+use crate::text;
+use std::path::PathBuf;
+
+/// A larger file is data, not something that a person wrote.
+const MAX_FILE_MIB: u64 = 1;
+
+pub struct HandIn<'a> {
+    /// The texts of the hand-out's files.
+    handed_out: &'a [String],
+    root: PathBuf,
+    solution: String,
+}
+
+pub struct Document {
+    pub path: String,
+    pub text: String,
+}
+
+impl<'a> HandIn<'a> {
+    pub fn new(root: PathBuf, handed_out: &'a [String]) -> HandIn<'a> {
+        HandIn {
+            handed_out,
+            solution: start::solution_folder(&root),
+            root,
+        }
+    }
+
+    /// A file of the candidate's own, at the root, in the solution's folder or in `docs`.
+    pub fn file(&self, relative: &str) -> Option<Document> {
+        ["", &self.solution, "docs"].iter().find_map(|folder| {
+            let path = tree::find(&self.root.join(folder), relative)?;
+            let text = text::read(&tree::file_inside(&path, &self.root)?, 16).ok()?;
+            let path = path.strip_prefix(&self.root).ok()?.display().to_string();
+            self.is_their_own(&text).then_some(Document { path, text })
+        })
+    }
+
+    /// The file `name`, with any of the endings that people, or Notepad, give a text.
+    pub fn prose(&self, name: &str) -> Option<Document> {
+        let endings = [".md", ".markdown", ".txt", ".md.txt", ".rst", ""];
+        let mut stems = endings
+            .iter()
+            .filter_map(|ending| name.strip_suffix(ending));
+        let stem = stems.next().unwrap_or(name);
+        endings
+            .iter()
+            .find_map(|ending| self.file(&format!("{stem}{ending}")))
+    }
+
+    /// Every text file of the candidate's own, dependencies aside.
+    pub fn texts(&self) -> impl Iterator<Item = Document> {
+        let entries = tree::walk(&self.root, |folder| !tree::is_bulky(folder)).unwrap_or_default();
+        entries
+            .into_iter()
+            .filter(|entry| entry.about.is_file())
+            .filter_map(|entry| {
+                let text = text::read(&self.root.join(&entry.path), MAX_FILE_MIB).ok()?;
+                let path = entry.path.display().to_string();
+                (!text.contains('\0') && self.is_their_own(&text))
+                    .then_some(Document { path, text })
+            })
+    }
+
+    /// The answer's source: the solution's folder if there is one, and no tests.
+    pub fn code(&self) -> impl Iterator<Item = Document> {
+        let is_answer =
+            |path: &str| path.starts_with(&self.solution) && !text::mentions(path, &["test"]);
+        self.texts()
+            .filter(move |file| start::is_code(file.path.as_ref()) && is_answer(&file.path))
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.root.join(name).exists()
+    }
+
+    /// A part of the hand-out that came back untouched must not hide the real file in another
+    /// folder, or be held against the candidate.
+    fn is_their_own(&self, text: &str) -> bool {
+        let text = text.trim();
+        !text.is_empty() && self.handed_out.iter().all(|ours| ours.trim() != text)
+    }
+}
+
+impl Document {
+    /// The lines that are `wanted`, each after its place.
+    pub fn lines_that(&self, wanted: impl Fn(&str) -> bool) -> Vec<String> {
+        let found = (1..)
+            .zip(self.text.lines())
+            .filter(|(_, line)| wanted(line));
+        found
+            .map(|(number, line)| {
+                format!("{}:{number}: {}", self.path, text::clip(line.trim(), 200))
+            })
+            .collect()
+    }
+
+    /// For a person to read.
+    pub fn shown(&self) -> String {
+        format!(
+            "{}:\n{}",
+            self.path,
+            text::clip(self.text.trim_end(), 30_000)
+        )
+    }
+}

@@ -1,0 +1,141 @@
+//! A stranger's code: unpacking it, working out how it starts, building it and running it.
+
+mod build;
+pub mod hand_in;
+pub mod ports;
+pub mod sandbox;
+pub mod server;
+mod start;
+pub mod tree;
+mod unpack;
+pub mod work_dir;
+
+pub use start::{is_code, is_solution};
+pub use unpack::unpack;
+
+use crate::outcome::{CheckOutcome, NotPassed};
+use crate::text::quoted;
+use hand_in::HandIn;
+use sandbox::Sandbox;
+use start::Start;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+/// A submission in its scratch folder.
+#[derive(Debug)]
+pub struct Submission {
+    pub scratch: PathBuf,
+    pub sandbox: Sandbox,
+    /// The texts of the files that the candidate was sent.
+    pub handed_out: Vec<String>,
+    /// Set by `build`: the command that starts it, and the folder that this runs in.
+    pub run: String,
+    pub folder: String,
+    pub has_code: bool,
+    /// Learnt from the first start. Until then, the exercise's default port is claimed too.
+    pub honours_port: AtomicBool,
+    /// Whether it writes to the folder that it was built in, wherever it is started.
+    pub is_pinned: AtomicBool,
+}
+
+/// The reviewer's `--run` and `--build`.
+#[derive(Default)]
+pub struct GivenCommands {
+    pub run: Option<String>,
+    pub build: Option<String>,
+}
+
+impl Submission {
+    /// `scratch` is an empty folder. The submission is then unpacked to `hand_in_path`.
+    pub fn new(scratch: &Path, sandbox: &Sandbox, handed_out: Vec<String>) -> Submission {
+        Submission {
+            scratch: scratch.to_owned(),
+            sandbox: sandbox.clone(),
+            handed_out,
+            run: String::new(),
+            folder: String::new(),
+            has_code: true,
+            honours_port: false.into(),
+            is_pinned: false.into(),
+        }
+    }
+
+    pub fn hand_in_path(&self) -> PathBuf {
+        self.scratch.join("hand-in")
+    }
+
+    pub fn hand_in(&self) -> HandIn<'_> {
+        HandIn::new(self.hand_in_path(), &self.handed_out)
+    }
+
+    pub fn build(&mut self, given: &GivenCommands) -> CheckOutcome {
+        let root = self.hand_in_path();
+        let found = match given.run_in(&root) {
+            Some(run) => Some(Start {
+                run: Some(run),
+                ..Start::default()
+            }),
+            None => start::discover(&root).map_err(NotPassed::Trouble)?,
+        };
+        self.has_code = found.is_some();
+        let mut start = found.ok_or(NotPassed::Dead("there is nothing to run".into()))?;
+        if let Some(build) = &given.build {
+            // The reviewer's command runs at the root, and Cargo must still name its binary.
+            let up = if start.folder.is_empty() { "." } else { ".." };
+            let naming = start.build.filter(|_| start.run.is_none());
+            let naming = naming.as_deref().unwrap_or("true");
+            start.build = Some(format!("(cd {up} && {build}\n) && {naming}"));
+        }
+        self.run = build::build(self, &start)?;
+        self.folder = start.folder;
+        Ok(())
+    }
+
+    /// To be called after a first run. Outside the sandbox, a path that was compiled into a
+    /// program leads back to the folder of the build, so its checks must take turns there.
+    pub fn learn_if_pinned(&self) -> bool {
+        let listing = |folder: &str| {
+            let entries = tree::walk(&self.scratch.join(folder).join("app"), |_| true);
+            Vec::from_iter(entries.unwrap_or_default().into_iter().map(|entry| {
+                let modified = entry.about.is_file().then(|| entry.about.modified().ok());
+                (entry.path, modified)
+            }))
+        };
+        let is_pinned = !self.run.is_empty() && listing("copy") != listing("master");
+        self.is_pinned.store(is_pinned, SeqCst);
+        is_pinned
+    }
+}
+
+impl GivenCommands {
+    /// The files that the commands name by a path, whether or not it is quoted.
+    pub fn files_named(&self) -> Vec<PathBuf> {
+        let mut files = Vec::new();
+        for command in [&self.run, &self.build].into_iter().flatten() {
+            let words = command.split(['\'', '"']).chain(command.split(' '));
+            files.extend(
+                words
+                    .filter(|word| word.contains('/'))
+                    .flat_map(std::path::absolute),
+            );
+        }
+        files.retain(|path| {
+            path.is_file() && !path.starts_with("/usr") && !path.starts_with("/bin")
+        });
+        files
+    }
+
+    /// `--run`, for the copy at `root`. A program that is not in the copy, such as one under
+    /// `target/debug`, is taken from the reviewer's own folder.
+    fn run_in(&self, root: &Path) -> Option<String> {
+        let run = self.run.as_deref()?;
+        let program = run.split(' ').next().unwrap_or_default();
+        let is_ours = self.build.is_none() && program.contains('/') && !root.join(program).exists();
+        Some(match std::path::absolute(program) {
+            Ok(path) if is_ours && path.is_file() => {
+                quoted(&path.to_string_lossy()) + &run[program.len()..]
+            }
+            _ => run.to_owned(),
+        })
+    }
+}

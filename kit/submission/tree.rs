@@ -1,0 +1,130 @@
+//! A stranger's folders. Nothing here follows a link, so nothing here can be led outside.
+
+use std::fs::{self, File, Metadata, Permissions};
+use std::io;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Component, Path, PathBuf};
+
+/// Where a hand-out keeps a second copy of the starter files, by which we know an untouched one.
+pub const STARTER_COPY: &str = ".starter";
+/// Ours, or built on another machine or by its desktop, and of no use on this one.
+pub const LEFT_OUT: [&str; 8] = [
+    STARTER_COPY,
+    "target",
+    ".venv",
+    "venv",
+    "__pycache__",
+    "__MACOSX",
+    ".DS_Store",
+    "Thumbs.db",
+];
+/// Not the candidate's own writing, and too large to copy for each check.
+const BULKY: [&str; 11] = [
+    "target",
+    "node_modules",
+    ".venv",
+    "venv",
+    "vendor",
+    ".git",
+    ".cargo",
+    ".cache",
+    ".npm",
+    ".local",
+    ".m2",
+];
+/// More than any submission, with all its dependencies installed.
+const MAX_ENTRIES: usize = 500_000;
+
+pub struct TreeEntry {
+    /// From the root of the walk.
+    pub path: PathBuf,
+    pub about: Metadata,
+}
+
+/// Everything under `root`, each folder before its content. Only a folder that `enter` allows is opened.
+pub fn walk(root: &Path, enter: impl Fn(&Path) -> bool) -> io::Result<Vec<TreeEntry>> {
+    let (mut entries, mut folders) = (Vec::new(), vec![PathBuf::new()]);
+    while let Some(folder) = folders.pop() {
+        for item in fs::read_dir(root.join(&folder))? {
+            let item = item?;
+            // A running program may remove a file between the listing and this look.
+            let Ok(about) = item.metadata() else { continue };
+            let path = folder.join(item.file_name());
+            if about.is_dir() && enter(&path) {
+                folders.push(path.clone());
+            }
+            entries.push(TreeEntry { path, about });
+        }
+        if entries.len() > MAX_ENTRIES {
+            return Err(io::Error::other(format!("it has over {MAX_ENTRIES} files")));
+        }
+    }
+    entries.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(entries)
+}
+
+/// Keeps times, so that a build tool finds its work fresh. Pipes and devices are left out.
+pub fn copy(entries: &[TreeEntry], from: &Path, to: &Path) -> io::Result<()> {
+    fs::create_dir_all(to)?;
+    for TreeEntry { path, about } in entries {
+        let (source, copy) = (from.join(path), to.join(path));
+        if about.is_dir() {
+            fs::create_dir(copy)?;
+        } else if about.is_symlink() {
+            symlink(fs::read_link(source)?, copy)?;
+        } else if about.is_file() {
+            let mut file = File::create_new(copy)?;
+            io::copy(&mut File::open(source)?, &mut file)?;
+            file.set_permissions(Permissions::from_mode(
+                about.permissions().mode() & 0o777 | 0o600,
+            ))?;
+            file.set_modified(about.modified()?)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn copy_all(from: &Path, to: &Path) -> io::Result<()> {
+    copy(&walk(from, |_| true)?, from, to)
+}
+
+pub fn name(path: &Path) -> &str {
+    path.file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or_default()
+}
+
+pub fn is_bulky(path: &Path) -> bool {
+    BULKY.contains(&name(path))
+}
+
+/// Whether `path`, taken from a root, leaves that root at any step.
+pub fn leaves_root(path: &Path) -> bool {
+    let step = |depth: usize, part| match part {
+        Component::Normal(_) => Some(depth + 1),
+        Component::CurDir => Some(depth),
+        Component::ParentDir => depth.checked_sub(1),
+        Component::RootDir | Component::Prefix(_) => None,
+    };
+    path.components().try_fold(0, step).is_none()
+}
+
+/// The real path of an ordinary file inside `root`. A pipe would block its reader for ever.
+pub fn file_inside(path: &Path, root: &Path) -> Option<PathBuf> {
+    let real = path.canonicalize().ok()?;
+    (real.starts_with(root) && real.is_file()).then_some(real)
+}
+
+/// `relative` under `folder`, with each name matched in any case.
+pub fn find(folder: &Path, relative: &str) -> Option<PathBuf> {
+    relative
+        .split('/')
+        .try_fold(folder.to_owned(), |folder, wanted| {
+            let exact = folder.join(wanted);
+            if exact.exists() {
+                return Some(exact);
+            }
+            let mut paths = fs::read_dir(folder).ok()?.flatten().map(|item| item.path());
+            paths.find(|path| name(path).eq_ignore_ascii_case(wanted))
+        })
+}

@@ -1,0 +1,240 @@
+//! A fresh copy of the built submission, with its own home, and all that was written there.
+
+use super::{Submission, sandbox::Launch, start, tree};
+use crate::outcome::NotPassed;
+use crate::process::{MAX_OUTPUT_MIB, Output, Process};
+use crate::{random::Random, text};
+use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::SeqCst;
+use std::{fs, time::Duration};
+
+/// To start, or to exit.
+pub const START_TIME: Duration = Duration::from_secs(10);
+/// All that one check will read of the files that a submission wrote.
+const MAX_WRITTEN_MIB: u64 = 64;
+/// Under the home folder.
+const STDIN_FILE: &str = ".stdin";
+
+/// Variables for the submission, on top of the few that every command gets.
+pub type Env = Vec<(String, String)>;
+
+pub struct WorkDir<'s> {
+    pub submission: &'s Submission,
+    path: PathBuf,
+    /// The file system's own time when the copy was made.
+    made: (i64, i64),
+    /// Of the processes that have been finished since `take_written` was last called.
+    outputs: Vec<Output>,
+    /// The files that we put there, which the submission did not write.
+    planted: Vec<(PathBuf, String)>,
+}
+
+/// Output or a file, and its name for a person.
+pub struct Written {
+    pub place: String,
+    pub text: String,
+}
+
+impl<'s> WorkDir<'s> {
+    pub fn new(submission: &'s Submission) -> io::Result<WorkDir<'s>> {
+        let mut path = submission
+            .scratch
+            .join(format!("run-{}", Random::fresh().hex()));
+        if submission.is_pinned.load(SeqCst) {
+            path.set_file_name("copy");
+            if path.exists() {
+                fs::remove_dir_all(&path)?;
+            }
+        }
+        tree::copy_all(&submission.scratch.join("master"), &path)?;
+        fs::write(path.join("made"), "")?;
+        let made = path.join("made").metadata()?;
+        Ok(WorkDir {
+            submission,
+            path,
+            made: (made.ctime(), made.ctime_nsec()),
+            outputs: Vec::new(),
+            planted: Vec::new(),
+        })
+    }
+
+    pub fn spawn(&self, script: &str, env: &Env) -> io::Result<Process> {
+        let launch = Launch {
+            work_dir: &self.path,
+            folder: &self.submission.folder,
+            script,
+            is_build: false,
+        };
+        let mut command = self.submission.sandbox.command(&launch)?;
+        Process::spawn(command.envs(env.iter().cloned()))
+    }
+
+    /// Stops a process, and keeps its output for `take_written`.
+    pub fn finish(&mut self, process: Process) -> Result<Output, NotPassed> {
+        let output = process.stop();
+        self.keep(output.clone());
+        match start::missing_tool(&output) {
+            Some(cause) => Err(NotPassed::Trouble(cause)),
+            None => Ok(output),
+        }
+    }
+
+    pub fn keep(&mut self, output: Output) {
+        self.outputs.push(output);
+    }
+
+    /// Runs the submission as a command, with `arguments` appended.
+    pub fn run(
+        &mut self,
+        arguments: &[String],
+        stdin: Option<&str>,
+        env: &Env,
+        limit: Duration,
+    ) -> Result<Output, NotPassed> {
+        let mut script = self.submission.run.clone();
+        for argument in arguments {
+            script += &format!(" {}", text::quoted(argument));
+        }
+        if let Some(stdin) = stdin {
+            self.write_new(&self.path.join("home").join(STDIN_FILE), stdin)?;
+            script = format!("exec <\"$HOME/{STDIN_FILE}\"; {script}");
+        }
+        let mut process = self.spawn(&script, env)?;
+        process.wait_for(limit, |process| process.status().is_some());
+        self.finish(process)
+    }
+
+    /// Where the copy has `relative`, under its root or its solution's folder.
+    pub fn find(&self, relative: &str) -> Option<PathBuf> {
+        let mut found = self
+            .places()
+            .into_iter()
+            .filter_map(|place| tree::find(&place, relative));
+        found.find_map(|path| tree::file_inside(&path, &self.submission.scratch))
+    }
+
+    pub fn read(&self, relative: &str) -> Option<String> {
+        text::read(&self.find(relative)?, 16).ok()
+    }
+
+    /// Puts a file wherever the submission might look for it.
+    pub fn plant(&mut self, relative: &str, content: &str) -> io::Result<()> {
+        for place in self.places() {
+            let path = tree::find(&place, relative).unwrap_or(place.join(relative));
+            self.write_new(&path, content)?;
+        }
+        Ok(())
+    }
+
+    /// From wherever the submission might have put it.
+    pub fn remove(&self, relative: &str) -> io::Result<()> {
+        while let Some(path) = self.find(relative) {
+            fs::remove_file(path)?;
+        }
+        Ok(())
+    }
+
+    /// The output kept since the last call, and each file written so far. The second part says
+    /// why that is not everything, if it is not.
+    pub fn take_written(&mut self) -> (Vec<Written>, Result<(), String>) {
+        let mut written = Vec::new();
+        let mut is_whole = Ok(());
+        for output in std::mem::take(&mut self.outputs) {
+            if output.flooded {
+                is_whole = Err(format!(
+                    "it floods its output: over {MAX_OUTPUT_MIB} MiB cannot be searched"
+                ));
+            }
+            for (place, text) in [("stdout", output.stdout), ("stderr", output.stderr)] {
+                written.push(Written {
+                    place: place.into(),
+                    text,
+                });
+            }
+        }
+        if let Err(cause) = self.add_written_files(&mut written) {
+            is_whole = Err(format!("its files cannot all be searched: {cause}"));
+        }
+        (written, is_whole)
+    }
+
+    fn add_written_files(&self, written: &mut Vec<Written>) -> io::Result<()> {
+        let mut allowance = MAX_WRITTEN_MIB << 20;
+        let shared = self.submission.scratch.join("shared");
+        for root in [&self.path, &shared]
+            .into_iter()
+            .filter(|root| root.exists())
+        {
+            for tree::TreeEntry { path, about } in tree::walk(root, |_| true)? {
+                if !about.is_file() || (about.ctime(), about.ctime_nsec()) < self.made {
+                    continue;
+                }
+                if about.len() > allowance {
+                    return Err(io::Error::other(format!(
+                        "it wrote over {MAX_WRITTEN_MIB} MiB"
+                    )));
+                }
+                allowance -= about.len();
+                // A shared file may be another check's, and gone by now.
+                let bytes = fs::read(root.join(&path)).unwrap_or_default();
+                let file = (
+                    root.join(&path),
+                    String::from_utf8_lossy(&bytes).into_owned(),
+                );
+                if !self.planted.contains(&file) {
+                    let name = as_seen(&path);
+                    written.push(Written {
+                        place: format!("the file {name}"),
+                        text: format!("{name}\n{}", file.1),
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes nothing where a link of the submission's would lead out of the scratch folder.
+    fn write_new(&mut self, path: &Path, content: &str) -> io::Result<()> {
+        let existing = path
+            .ancestors()
+            .skip(1)
+            .find_map(|folder| folder.canonicalize().ok());
+        if !existing.is_some_and(|folder| folder.starts_with(&self.submission.scratch)) {
+            return Ok(());
+        }
+        fs::create_dir_all(path.with_file_name(""))?;
+        // Removed rather than overwritten, in case it is a link. Usually it is not there.
+        let _ = fs::remove_file(path);
+        fs::File::create_new(path)?.write_all(content.as_bytes())?;
+        self.planted.push((path.to_owned(), content.to_owned()));
+        Ok(())
+    }
+
+    fn places(&self) -> [PathBuf; 3] {
+        let app = self.path.join("app");
+        [
+            app.join(&self.submission.folder),
+            app.join(start::solution_folder(&app)),
+            app,
+        ]
+    }
+}
+
+impl Drop for WorkDir<'_> {
+    fn drop(&mut self) {
+        // Whatever is left goes with the scratch folder.
+        let _ = fs::remove_dir_all(&self.path);
+    }
+}
+
+/// A path in a work folder, as the submission would write it.
+fn as_seen(path: &Path) -> String {
+    let path = path.to_string_lossy();
+    match path.splitn(3, '/').collect::<Vec<_>>()[..] {
+        ["tmp", _, rest] => format!("$TMPDIR/{rest}"),
+        ["home", ..] => path.replacen("home", "~", 1),
+        _ => path.replacen("app/", "", 1),
+    }
+}

@@ -1,0 +1,122 @@
+//! The examples in the manual, run as they are printed.
+
+use crate::support::{Folder, PROXY, TAKEHOME, repository};
+use std::collections::BTreeSet;
+
+struct Block {
+    language: String,
+    text: String,
+    /// The file that was last named before it, in the form `headlines/NAME`.
+    file: String,
+}
+
+fn blocks(page: &str) -> Vec<Block> {
+    let page = std::fs::read_to_string(repository(page)).unwrap();
+    let parts = Vec::from_iter(page.split("```"));
+    let (mut blocks, mut file) = (Vec::new(), String::new());
+    for [prose, block] in parts.as_chunks().0 {
+        if let Some(named) = prose
+            .split('`')
+            .rfind(|word| word.starts_with("headlines/"))
+        {
+            file = named.into();
+        }
+        let (language, text) = block.split_once('\n').unwrap();
+        blocks.push(Block {
+            language: language.into(),
+            text: text.into(),
+            file: file.clone(),
+        });
+    }
+    blocks
+}
+
+/// A packet of these checks, with a point for each id that they decide.
+pub fn packet(checks: &str) -> Folder {
+    let lists = checks
+        .split("decides: [")
+        .skip(1)
+        .map(|rest| rest.split(']').next().unwrap());
+    let ids = BTreeSet::from_iter(lists.flat_map(|list| list.split(", ")));
+    let weights = String::from_iter(ids.iter().map(|id| format!("  {id}: 1\n")));
+    let folder = Folder::new();
+    folder
+        .write("p/CHECKS.yml", checks)
+        .write(
+            "p/RUBRIC.yml",
+            format!(
+                "version: 1\nmax_points: {}\nfail_closed: []\nweights:\n{weights}",
+                ids.len()
+            ),
+        )
+        .write("p/PROMPT.md", "An exercise.")
+        .write("p/FAILURES.md", "A way to mislead.")
+        .write("p/sample_solution/notes.txt", "It is started with --run.");
+    folder
+}
+
+#[test]
+fn the_samples_pass_the_references_examples() {
+    let mut files: Vec<String> = Vec::new();
+    for block in blocks("docs/checks.md") {
+        assert_eq!(block.language, "yaml");
+        if block.text.starts_with("version:") {
+            files.push(String::new());
+        }
+        *files.last_mut().unwrap() += &block.text;
+    }
+    assert_eq!(files.len(), 2);
+    for (checks, sample) in files
+        .iter()
+        .zip([PROXY, env!("CARGO_BIN_EXE_bound-client")])
+    {
+        let ran = packet(checks)
+            .takehome(&["verify", "p", "--run", sample])
+            .exits(0);
+        assert!(!ran.stdout.contains("a person decides"), "{}", ran.stdout);
+    }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn the_tutorial_ends_in_a_verified_packet_with_no_name_left_unexplained() {
+    let folder = Folder::new();
+    let mut printed = String::new();
+    for Block {
+        language,
+        text,
+        file,
+    } in blocks("docs/own-packet.md")
+    {
+        let side = |other: char| {
+            String::from_iter(
+                text.split_inclusive('\n')
+                    .filter(|line| !line.starts_with(other))
+                    .map(|line| &line[1..]),
+            )
+        };
+        match language.as_str() {
+            "sh" => {
+                printed += &folder
+                    .sh(&text.replace("takehome ", &format!("'{TAKEHOME}' ")))
+                    .stdout
+            }
+            "diff" => _ = folder.edit(&file, &side('+'), &side('-')),
+            _ if text.starts_with("start:") => {}
+            _ => _ = folder.write(&file, text),
+        }
+    }
+    assert!(
+        printed.contains("wrong/blank_refused fails blank_refused, and no other"),
+        "{printed}"
+    );
+    assert!(
+        printed.contains("The packet is verified") && !printed.contains("never mentions"),
+        "{printed}"
+    );
+    folder.sh("cp -R headlines/sample_solution headlines/FAILURES.md handout");
+    let candidates_run = folder.sh(&format!("cd handout; '{TAKEHOME}' grade . --packet ."));
+    candidates_run
+        .says("handout: headlines,")
+        .says("16 of 22 points proved");
+}
