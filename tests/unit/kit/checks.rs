@@ -209,7 +209,7 @@ fn a_wrong_file_is_refused_by_line_with_its_cause() {
         (
             "{cap: \"${cap}\"}",
             "{}",
-            "line 20: caps_text needs cap under with",
+            "line 20: caps_text needs cap under with; docs/probes.md says what that is",
         ),
         (
             "{cap: \"${cap}\"}",
@@ -268,7 +268,7 @@ fn a_name_that_the_prompt_lacks_is_found_but_not_inside_a_longer_one() {
     let lacking = terms::unmentioned(&packet.rules, "POST /sums with $MODEL_URL and a `ticket`.");
     assert_eq!(
         Vec::from_iter(lacking.iter().map(|term| term.text.as_str())),
-        ["URL", "/sum", "summary"]
+        ["URL", "/sum", "summary", "140"]
     );
 }
 
