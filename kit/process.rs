@@ -114,15 +114,21 @@ impl Process {
     }
 
     fn starved(&self) -> Duration {
-        let nanos = |pid: &String| {
-            fs::read_to_string(format!("/proc/{pid}/schedstat"))
-                .ok()?
-                .split(' ')
-                .nth(1)?
-                .parse()
-                .ok()
+        let nanos = |thread: fs::DirEntry| {
+            let figures = fs::read_to_string(thread.path().join("schedstat")).ok()?;
+            figures.split(' ').nth(1)?.parse().ok()
         };
-        Duration::from_nanos(self.members().iter().filter_map(nanos).max().unwrap_or(0))
+        // A JVM does its work on other threads than the first.
+        let members = self.members().into_iter();
+        let threads = members.flat_map(|pid| fs::read_dir(format!("/proc/{pid}/task")));
+        Duration::from_nanos(
+            threads
+                .flatten()
+                .flatten()
+                .filter_map(nanos)
+                .max()
+                .unwrap_or(0),
+        )
     }
 
     pub fn status(&mut self) -> Option<ExitStatus> {

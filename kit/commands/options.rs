@@ -1,12 +1,12 @@
 //! The flags that `grade` and `verify` share, checked before anything is run.
 
 use super::{Quit, args::Args};
-use crate::grading::Options;
+use crate::grading::{Options, machine};
 use crate::packet::Packet;
 use crate::submission::GivenCommands;
 use crate::submission::sandbox::{self, Sandbox};
 use crate::text::{self, quoted};
-use crate::{parallel, random::Random};
+use crate::{parallel, random::Random, scratch::Scratch};
 
 /// The flags that a repeat of one row needs again.
 const REPEATED: [&str; 6] = [
@@ -23,7 +23,7 @@ pub fn jobs(args: &Args, count: usize) -> Result<usize, Quit> {
     let jobs = args
         .number("--jobs", 1..=256)?
         .unwrap_or(2 * parallel::cores());
-    Ok(jobs.min(count).max(1))
+    Ok(jobs.min(count).min(machine::room_for_checks()).max(1))
 }
 
 pub fn read(args: &Args, packet: Packet, jobs: usize) -> Result<Options, Quit> {
@@ -41,8 +41,8 @@ pub fn read(args: &Args, packet: Packet, jobs: usize) -> Result<Options, Quit> {
         seed: args
             .number("--seed", 0..=u64::MAX)?
             .unwrap_or(Random::fresh().below(1_000_000)),
-        // Too many starts at once would eat into each one's ten seconds.
-        threads: (10 * parallel::cores() / jobs).clamp(1, 8),
+        threads: (machine::room_for_checks().min(10 * parallel::cores()) / jobs).clamp(1, 8),
+        turns: Scratch::new().map_err(Quit::Trouble)?,
         sandbox: Sandbox {
             enabled: wants_sandbox(args.get("--sandbox"))?,
             lent: given.files_named(),

@@ -1,11 +1,16 @@
 //! One submission's checks: which run when, and where.
 
-use super::worker;
+use super::{machine, worker};
 use crate::outcome::{CheckOutcome, NotPassed};
 use crate::packet::checks::{Check, Method, Needs};
 use crate::packet::rules::Rules;
+use crate::probes::exercise::Kind;
 use crate::probes::{steps, trial::Trial};
-use crate::{parallel, random::Random, submission::Submission};
+use crate::submission::{Doubt, Submission, blame};
+use crate::{parallel, random::Random, text::mentions};
+
+/// In the evidence of a miss that a busy machine could have caused.
+const TIME_SIGNS: [&str; 3] = ["within", "still running", " ms"];
 
 /// All that a check depends on.
 pub struct Job<'a> {
@@ -26,6 +31,7 @@ impl Job<'_> {
         threads: usize,
     ) -> Vec<CheckOutcome> {
         let first = built.and_then(|()| self.run_first());
+        let first = first.map_err(|miss| self.with_doubt(miss));
         let threads = if self.submission.learn_if_pinned() {
             1
         } else {
@@ -44,9 +50,25 @@ impl Job<'_> {
             issued_ids: self.issued_ids.as_deref(),
             random: Random::named(self.seed, &check.name),
         };
-        match &check.method {
+        let outcome = match &check.method {
             Method::Steps(steps) => steps::run(&trial, steps),
             Method::Probe(probe, arguments) => (probe.run)(&trial, arguments),
+        };
+        match self.submission.mishaps.first() {
+            Some(cause) => Err(NotPassed::Trouble(cause)),
+            None => outcome,
+        }
+    }
+
+    /// A server that answers was started rightly, whatever it answers. Of a command we cannot tell.
+    fn with_doubt(&self, miss: NotPassed) -> NotPassed {
+        let is_server = self.rules.checks.exercise.kind == Kind::Server;
+        match (&self.submission.doubt, &miss) {
+            (None, _) | (_, NotPassed::Trouble(_)) => miss,
+            (Some(Doubt::Guess(_)), NotPassed::Fail(_) | NotPassed::Blocked(_)) if is_server => {
+                miss
+            }
+            (Some(doubt), _) => doubt.explain(&miss),
         }
     }
 
@@ -81,12 +103,40 @@ impl Job<'_> {
         Err(obstacle.blocking())
     }
 
+    /// A miss counts only if neither our load nor this machine can have caused it.
     fn run(&self, check: &Check) -> CheckOutcome {
+        let mut outcome = machine::beside_others(|| self.attempt(check));
+        let is_scored = check.is_first || self.rules.rubric.ids().any(|id| check.is_about(id));
+        if is_scored && miss_of(&outcome).is_some_and(|said| mentions(&said, &TIME_SIGNS)) {
+            outcome = machine::alone(|| self.attempt(check));
+        }
+        if let Some(said) = miss_of(&outcome).filter(|_| !check.runs_nothing()) {
+            machine::is_fit(&self.submission.scratch).map_err(NotPassed::Trouble)?;
+            if let Some(trouble) = blame::trouble_in(&said) {
+                return Err(NotPassed::Trouble(format!("{trouble}: {said}")));
+            }
+        }
+        outcome
+    }
+
+    fn attempt(&self, check: &Check) -> CheckOutcome {
         if self.submission.sandbox.enabled && !check.runs_nothing() {
             worker::run_in_sandbox(self, check)
         } else {
             self.run_here(check)
         }
+    }
+}
+
+/// The evidence, if the outcome would cost the candidate something.
+fn miss_of(outcome: &CheckOutcome) -> Option<String> {
+    match outcome {
+        Ok(()) | Err(NotPassed::Review(_) | NotPassed::Trouble(_)) => None,
+        Err(NotPassed::Fail(proof)) => Some(format!(
+            "expected {}\nreceived {}",
+            proof.expected, proof.received
+        )),
+        Err(NotPassed::Blocked(reason) | NotPassed::Dead(reason)) => Some(reason.clone()),
     }
 }
 

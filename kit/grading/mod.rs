@@ -2,6 +2,7 @@
 //! the sandbox, and `score` makes the result of their outcomes.
 
 mod job;
+pub mod machine;
 mod score;
 pub mod worker;
 
@@ -22,6 +23,8 @@ pub struct Options {
     /// Checks at once, for each submission.
     pub threads: usize,
     pub sandbox: Sandbox,
+    /// Where starts wait for their turn.
+    pub turns: Scratch,
     /// Folders that may lie inside a submission and are no part of it.
     pub left_out: Vec<PathBuf>,
     pub issued_ids: Option<Vec<String>>,
@@ -90,19 +93,22 @@ fn examine(
     wanted: &[&Check],
     graded: &mut Graded,
 ) -> Result<Vec<CheckOutcome>, String> {
+    machine::has_descriptors()?;
     let (scratch, packet) = (Scratch::new()?, &options.packet);
     let mut submission = Submission::new(
         &scratch.path,
+        &options.turns.path,
         &options.sandbox,
         packet.files.handed_out_texts(),
     );
     submission::unpack(&source.path, &submission.hand_in_path(), &options.left_out)?;
     graded.differing_copies = packet.differing_copies(&submission.hand_in_path());
-    let built = submission.build(&options.given);
+    let built = machine::beside_others(|| submission.build(&options.given));
     if built.is_ok() {
         graded.result.start = Some(StartedWith {
             command: safe(&submission.run),
             folder: safe(&submission.folder),
+            runtime: submission.runtime.as_deref().map(safe),
         });
     }
     let job = Job {

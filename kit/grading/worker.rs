@@ -86,6 +86,11 @@ fn write_submission(submission: &Submission) -> Value {
         run,
         folder,
         has_code,
+        turns,
+        // These are for the grader's own process, and each process notes its own mishaps.
+        runtime: _,
+        doubt: _,
+        mishaps: _,
         honours_port,
         is_pinned,
     } = submission;
@@ -103,6 +108,7 @@ fn write_submission(submission: &Submission) -> Value {
         "run": run,
         "folder": folder,
         "has_code": has_code,
+        "turns": turns.to_string_lossy(),
         "honours_port": honours_port.load(SeqCst),
         "is_pinned": is_pinned.load(SeqCst),
     })
@@ -126,6 +132,10 @@ fn read_submission(fields: Fields) -> Result<Submission, String> {
         run: fields.text("run")?,
         folder: fields.text("folder")?,
         has_code: fields.flag("has_code")?,
+        turns: fields.text("turns")?.into(),
+        runtime: None,
+        doubt: None,
+        mishaps: Default::default(),
         honours_port: fields.flag("honours_port")?.into(),
         is_pinned: fields.flag("is_pinned")?.into(),
     })

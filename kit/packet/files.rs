@@ -76,6 +76,7 @@ impl PacketFiles {
         }
         let read = |name| {
             tree::find(folder, name)
+                .map_err(|cause| format!("cannot read {}: {cause}", folder.display()))?
                 .map(|path| text::read(&path, 1))
                 .transpose()
         };

@@ -86,8 +86,7 @@ impl Packet {
             (RUBRIC, &self.rules.rubric_text),
             (CHECKS, &self.rules.checks_text),
         ] {
-            let Some(path) = tree::find(root, name).and_then(|path| tree::file_inside(&path, root))
-            else {
+            let Ok(Some(path)) = tree::find_file(root, name, root) else {
                 continue;
             };
             if text::read(&path, 1).and_then(|theirs| meaning(&theirs)) != meaning(ours) {

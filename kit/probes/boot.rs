@@ -28,7 +28,12 @@ pub fn refuses_to_boot(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
 fn server_refuses(trial: &Trial, program: &mut Program, code: i32) -> CheckOutcome {
     let ports = ServerPorts::claim(trial.submission, trial.exercise.port)?;
     program.forget_script();
-    let sent = "the start command".to_owned() + &program.circumstances(&[]);
+    let names = program.env(&[]).into_iter().map(|variable| variable.0);
+    let names = Vec::from_iter(names.chain(["PORT".into()])).join(", ");
+    let sent = format!(
+        "the start command, given {names}{}",
+        program.circumstances(&[])
+    );
     let (listened, free) = start_and_stop(program, &ports)?;
     if let Some(address) = listened {
         let expected = format!("exit {code}, with no port bound");
@@ -59,8 +64,7 @@ fn start_and_stop(
     program: &mut Program,
     ports: &ServerPorts,
 ) -> Result<(Option<SocketAddr>, Output), NotPassed> {
-    let mut process = ports.spawn(&program.work_dir, &program.env(&[]))?;
-    let listened = ports.watch(&mut process);
+    let (process, listened) = ports.start(&program.work_dir, &program.env(&[]))?;
     Ok((listened, program.work_dir.finish(process)?))
 }
 

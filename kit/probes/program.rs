@@ -210,15 +210,14 @@ impl<'t> Program<'t> {
             self.remove_outputs()?;
         }
         let env = self.env(&changes.variables);
-        let start = Instant::now();
-        let output = self
+        let (output, took) = self
             .work_dir
             .run(&arguments, stdin.as_deref(), &env, limit)?;
         Ok(Exchange {
             sent: describe_run(&arguments, stdin.as_deref())
                 + &self.circumstances(&changes.variables),
             reaction: Reaction::Run(output),
-            took: start.elapsed(),
+            took,
             answer_pointer: self.trial.exercise.answer.clone(),
         })
     }

@@ -124,7 +124,7 @@ fn never_missing_or_torn(
     });
     if seen.is_none() {
         seen = watching(
-            || flaw(path),
+            || flaw(trial, path),
             || {
                 thread::scope(|scope| {
                     for _ in 0..CLIENTS {
@@ -153,18 +153,18 @@ fn pad(path: Option<PathBuf>) {
     }
 }
 
-fn flaw(path: &Path) -> Option<String> {
+fn flaw(trial: &Trial, path: &Path) -> Option<String> {
     if !fs::symlink_metadata(path).is_ok_and(|about| about.is_file()) {
         return (!path.exists()).then(|| MISSING.into());
     }
-    match text::read(path, 16) {
-        Ok(text) if is_json(text.trim_end()) => None,
-        Ok(text) => Some(format!(
+    match trial.submission.mishaps.read(path, 16) {
+        Some(text) if is_json(text.trim_end()) => None,
+        Some(text) => Some(format!(
             "a torn file of {} bytes: {}",
             text.len(),
             clip(&text, 200)
         )),
-        Err(_) => Some(MISSING.into()),
+        None => Some(MISSING.into()),
     }
 }
 

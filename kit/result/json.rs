@@ -29,6 +29,9 @@ impl GradeResult {
         });
         if let Some(start) = &self.start {
             result["start"] = json!({"command": start.command, "folder": start.folder});
+            if let Some(runtime) = &start.runtime {
+                result["start"]["runtime"] = json!(runtime);
+            }
         }
         if let Some(error) = &self.error {
             result["error"] = json!(error);
@@ -166,6 +169,7 @@ fn read_start(start: Fields) -> Result<StartedWith, String> {
     Ok(StartedWith {
         command: start.text("command")?,
         folder: start.text("folder")?,
+        runtime: start.optional("runtime", Fields::text)?,
     })
 }
 

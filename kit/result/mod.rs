@@ -34,6 +34,8 @@ pub struct StartedWith {
     pub command: String,
     /// From the submission's root.
     pub folder: String,
+    /// The version of what ran it, where that is known.
+    pub runtime: Option<String>,
 }
 
 /// A row or a gate.

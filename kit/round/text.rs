@@ -22,7 +22,15 @@ pub fn result(result: &GradeResult, colour: bool) -> String {
         } else {
             &start.folder
         };
-        lines.push(format!("started with {}, in {place}", start.command));
+        let runtime = start
+            .runtime
+            .iter()
+            .map(|version| format!(", on {version}"));
+        lines.push(format!(
+            "started with {}, in {place}{}",
+            start.command,
+            String::from_iter(runtime)
+        ));
     }
     let mut reasons_given = Vec::from_iter(result.error.as_deref());
     for group in [&result.gates, &result.rows]

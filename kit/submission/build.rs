@@ -4,32 +4,42 @@
 //! `master` is the result, and `shared` holds the bulky parts that every copy links to.
 
 use super::sandbox::{self, Launch};
-use super::{Submission, start, start::Start, tree};
+use super::start::{Start, TOOL_SETTINGS};
+use super::{Submission, blame, tree};
 use crate::outcome::NotPassed;
-use crate::process::Process;
-use crate::text::{mentions, quoted};
+use crate::process::{Output, Process};
+use crate::text::{clip, mentions, quoted};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{fs, io, time::Duration};
 
 const BUILD_TIME: Duration = Duration::from_secs(600);
-const NO_NETWORK_SIGNS: [&str; 6] = [
-    "could not resolve",
-    "couldn't resolve",
-    "name resolution",
-    "enotfound",
-    "eai_again",
-    "network is unreachable",
-];
+const NODE_MODULES: &str = "node_modules";
 
 /// Returns the command that starts what was built.
 pub fn build(submission: &Submission, start: &Start) -> Result<String, NotPassed> {
     let work_dir = submission.scratch.join("copy");
-    tree::copy_all(&submission.hand_in_path(), &work_dir.join("app"))?;
+    let is_wanted = |path: &Path| !start.fills_node_modules || tree::name(path) != NODE_MODULES;
+    let mut entries = tree::walk(&submission.hand_in_path(), is_wanted)?;
+    let count = entries.len();
+    entries.retain(|entry| is_wanted(&entry.path));
+    tree::copy(&entries, &submission.hand_in_path(), &work_dir.join("app"))?;
     fs::create_dir(work_dir.join("home"))?;
     let mut printed = String::new();
     if let Some(script) = &start.build {
-        printed = run(submission, &work_dir, &start.folder, script)?;
+        let mut output = run(submission, &start.build_folder, script, true)?;
+        if output.code() != Some(0) && blame::lacks_registry(&output) && entries.len() < count {
+            // With no network, the packages that were handed in are all that there is.
+            fs::remove_dir_all(work_dir.join("app"))?;
+            tree::copy_all(&submission.hand_in_path(), &work_dir.join("app"))?;
+            let again = run(submission, &start.build_folder, script, true)?;
+            output = if again.code() == Some(0) {
+                again
+            } else {
+                output
+            };
+        }
+        printed = judge(output, script)?;
     }
     share_bulky(&work_dir, &submission.scratch.join("shared"))?;
     tree::copy_all(&work_dir, &submission.scratch.join("master"))?;
@@ -40,40 +50,54 @@ pub fn build(submission: &Submission, start: &Start) -> Result<String, NotPassed
         .unwrap_or(quoted(&binary.to_string_lossy())))
 }
 
-fn run(
-    submission: &Submission,
-    work_dir: &Path,
-    folder: &str,
-    build: &str,
-) -> Result<String, NotPassed> {
-    let lend = if submission.sandbox.enabled {
+/// The first line that `command` prints where the submission is built, if it works.
+pub fn ask(submission: &Submission, folder: &str, command: &str) -> Option<String> {
+    let output = run(submission, folder, command, false).ok()?;
+    let text = output.text();
+    let line = text.lines().find(|line| !line.starts_with("Picked up "))?;
+    (output.code() == Some(0)).then(|| clip(line.trim(), 200))
+}
+
+fn run(submission: &Submission, folder: &str, script: &str, is_build: bool) -> io::Result<Output> {
+    let lend = if submission.sandbox.enabled && is_build {
         lend_crates()
     } else {
         String::new()
     };
     let launch = Launch {
-        work_dir,
+        work_dir: &submission.scratch.join("copy"),
         folder,
-        script: &format!("{lend}\n{build}"),
-        is_build: true,
+        script: &format!("{TOOL_SETTINGS}\n{lend}\n{script}"),
+        is_build,
     };
-    let output = Process::run(&mut submission.sandbox.command(&launch)?, BUILD_TIME)?;
-    let failed = format!("the build ({build}) failed: {}", output.summary());
+    Process::run(&mut submission.sandbox.command(&launch)?, BUILD_TIME)
+}
+
+/// Returns what a build that worked has printed.
+fn judge(output: Output, script: &str) -> Result<String, NotPassed> {
+    let last_step = script.rsplit(" && ").next().unwrap_or(script);
+    let failed = format!(
+        "the build (up to {}) failed: {}",
+        clip(last_step, 200),
+        output.summary()
+    );
     match output.code() {
         Some(0) => Ok(output.stdout),
-        _ if output.status.is_none() => Err(NotPassed::Dead(format!(
+        _ if blame::lacks_registry(&output) => {
+            Err(NotPassed::Trouble(format!("with no network, {failed}")))
+        }
+        // A slow network is as likely a cause as the submission is.
+        _ if output.status.is_none() => Err(NotPassed::Trouble(format!(
             "the build took over {} s",
             BUILD_TIME.as_secs()
         ))),
         _ if mentions(&output.stderr, &["could not determine which binary"]) => {
             Err(NotPassed::Trouble(format!(
-                "choose with --build 'cargo build' --run target/debug/NAME: {failed}"
+                "it has several binaries: choose with --run 'cargo run --bin NAME', or if this is your own answer, add run.sh. Cargo says: {}",
+                output.summary()
             )))
         }
-        _ if mentions(&output.stderr, &NO_NETWORK_SIGNS) => {
-            Err(NotPassed::Trouble(format!("with no network, {failed}")))
-        }
-        _ => Err(start::missing_tool(&output).map_or(NotPassed::Dead(failed), NotPassed::Trouble)),
+        _ => Err(blame::our_trouble(&output).map_or(NotPassed::Dead(failed), NotPassed::Trouble)),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The submission's files as they came, before any build or run could change them.
 
-use super::{start, tree};
+use super::{mishaps::Mishaps, start, tree};
 use crate::text;
 use std::path::PathBuf;
 
@@ -10,6 +10,7 @@ const MAX_FILE_MIB: u64 = 1;
 pub struct HandIn<'a> {
     /// The texts of the hand-out's files.
     handed_out: &'a [String],
+    mishaps: &'a Mishaps,
     root: PathBuf,
     solution: String,
 }
@@ -20,10 +21,13 @@ pub struct Document {
 }
 
 impl<'a> HandIn<'a> {
-    pub fn new(root: PathBuf, handed_out: &'a [String]) -> HandIn<'a> {
+    pub fn new(root: PathBuf, handed_out: &'a [String], mishaps: &'a Mishaps) -> HandIn<'a> {
         HandIn {
             handed_out,
-            solution: start::solution_folder(&root),
+            mishaps,
+            solution: mishaps
+                .note(start::solution_folder(&root))
+                .unwrap_or_default(),
             root,
         }
     }
@@ -31,8 +35,9 @@ impl<'a> HandIn<'a> {
     /// A file of the candidate's own, at the root, in the solution's folder or in `docs`.
     pub fn file(&self, relative: &str) -> Option<Document> {
         ["", &self.solution, "docs"].iter().find_map(|folder| {
-            let path = tree::find(&self.root.join(folder), relative)?;
-            let text = text::read(&tree::file_inside(&path, &self.root)?, 16).ok()?;
+            let found = tree::find_file(&self.root.join(folder), relative, &self.root);
+            let path = self.mishaps.note(found)??;
+            let text = self.mishaps.read(&path, 16)?;
             let path = path.strip_prefix(&self.root).ok()?.display().to_string();
             self.is_their_own(&text).then_some(Document { path, text })
         })
@@ -52,12 +57,16 @@ impl<'a> HandIn<'a> {
 
     /// Every text file of the candidate's own, dependencies aside.
     pub fn texts(&self) -> impl Iterator<Item = Document> {
-        let entries = tree::walk(&self.root, |folder| !tree::is_bulky(folder)).unwrap_or_default();
-        entries
+        let entries = tree::walk(&self.root, |folder| !tree::is_bulky(folder));
+        self.mishaps
+            .note(entries)
+            .unwrap_or_default()
             .into_iter()
-            .filter(|entry| entry.about.is_file())
+            .filter(|entry| entry.about.is_file() && entry.about.len() <= MAX_FILE_MIB << 20)
             .filter_map(|entry| {
-                let text = text::read(&self.root.join(&entry.path), MAX_FILE_MIB).ok()?;
+                let text = self
+                    .mishaps
+                    .read(&self.root.join(&entry.path), MAX_FILE_MIB)?;
                 let path = entry.path.display().to_string();
                 (!text.contains('\0') && self.is_their_own(&text))
                     .then_some(Document { path, text })

@@ -1,12 +1,15 @@
 //! A stranger's code: unpacking it, working out how it starts, building it and running it.
 
+pub mod blame;
 mod build;
 pub mod hand_in;
+mod mishaps;
 pub mod ports;
 pub mod sandbox;
 pub mod server;
 mod start;
 pub mod tree;
+mod turns;
 mod unpack;
 pub mod work_dir;
 
@@ -16,8 +19,8 @@ pub use unpack::unpack;
 use crate::outcome::{CheckOutcome, NotPassed};
 use crate::text::quoted;
 use hand_in::HandIn;
+use mishaps::Mishaps;
 use sandbox::Sandbox;
-use start::Start;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
@@ -32,10 +35,37 @@ pub struct Submission {
     pub run: String,
     pub folder: String,
     pub has_code: bool,
+    /// The version of what runs it, as that prints it.
+    pub runtime: Option<String>,
+    pub doubt: Option<Doubt>,
+    /// The folder in which every submission of the run waits for its turn to start.
+    pub turns: PathBuf,
+    pub mishaps: Mishaps,
     /// Learnt from the first start. Until then, the exercise's default port is claimed too.
     pub honours_port: AtomicBool,
     /// Whether it writes to the folder that it was built in, wherever it is started.
     pub is_pinned: AtomicBool,
+}
+
+/// Why it may be our fault if the submission does not work at all.
+#[derive(Debug)]
+pub enum Doubt {
+    /// The command that we guessed.
+    Guess(String),
+    /// What it asks for, and what we have.
+    OldRuntime(String),
+}
+
+impl Doubt {
+    pub fn explain(&self, miss: &NotPassed) -> NotPassed {
+        NotPassed::Trouble(match self {
+            Doubt::Guess(run) => start::blame_the_guess(run, &miss.reason()),
+            Doubt::OldRuntime(shortfall) => format!(
+                "our runtime may be too old: {shortfall}. Put a newer one on PATH.\n{}",
+                miss.reason()
+            ),
+        })
+    }
 }
 
 /// The reviewer's `--run` and `--build`.
@@ -47,7 +77,12 @@ pub struct GivenCommands {
 
 impl Submission {
     /// `scratch` is an empty folder. The submission is then unpacked to `hand_in_path`.
-    pub fn new(scratch: &Path, sandbox: &Sandbox, handed_out: Vec<String>) -> Submission {
+    pub fn new(
+        scratch: &Path,
+        turns: &Path,
+        sandbox: &Sandbox,
+        handed_out: Vec<String>,
+    ) -> Submission {
         Submission {
             scratch: scratch.to_owned(),
             sandbox: sandbox.clone(),
@@ -55,6 +90,10 @@ impl Submission {
             run: String::new(),
             folder: String::new(),
             has_code: true,
+            runtime: None,
+            doubt: None,
+            turns: turns.to_owned(),
+            mishaps: Mishaps::default(),
             honours_port: false.into(),
             is_pinned: false.into(),
         }
@@ -65,29 +104,36 @@ impl Submission {
     }
 
     pub fn hand_in(&self) -> HandIn<'_> {
-        HandIn::new(self.hand_in_path(), &self.handed_out)
+        HandIn::new(self.hand_in_path(), &self.handed_out, &self.mishaps)
     }
 
     pub fn build(&mut self, given: &GivenCommands) -> CheckOutcome {
         let root = self.hand_in_path();
         let found = match given.run_in(&root) {
-            Some(run) => Some(Start {
-                run: Some(run),
-                ..Start::default()
-            }),
-            None => start::discover(&root).map_err(NotPassed::Trouble)?,
+            Some(run) => start::with_command(&root, &run).map(Some),
+            None => start::discover(&root),
         };
+        let found = found.map_err(NotPassed::Trouble)?;
         self.has_code = found.is_some();
         let mut start = found.ok_or(NotPassed::Dead("there is nothing to run".into()))?;
         if let Some(build) = &given.build {
-            // The reviewer's command runs at the root, and Cargo must still name its binary.
-            let up = if start.folder.is_empty() { "." } else { ".." };
-            let naming = start.build.filter(|_| start.run.is_none());
-            let naming = naming.as_deref().unwrap_or("true");
-            start.build = Some(format!("(cd {up} && {build}\n) && {naming}"));
+            start.replace_build(build);
         }
-        self.run = build::build(self, &start)?;
+        let built = build::build(self, &start);
         self.folder = start.folder;
+        if let Some(runtime) = &start.runtime {
+            self.runtime = build::ask(self, &start.build_folder, runtime.version_command);
+            let shortfall = self
+                .runtime
+                .as_ref()
+                .and_then(|version| runtime.shortfall(version));
+            self.doubt = shortfall.map(Doubt::OldRuntime);
+        }
+        if start.is_guess {
+            self.doubt
+                .get_or_insert(Doubt::Guess(start.run.unwrap_or_default()));
+        }
+        self.run = built?;
         Ok(())
     }
 

@@ -1,8 +1,8 @@
 //! A submission that is a server: starting it, and learning where it listens.
 
-use super::Submission;
 use super::ports::{self, Claim};
 use super::work_dir::{Env, START_TIME, WorkDir};
+use super::{Submission, blame, turns::Turn};
 use crate::outcome::NotPassed;
 use crate::process::Process;
 use crate::text::mentions;
@@ -41,14 +41,21 @@ impl ServerPorts {
         claims.map(|claim| claim.port).collect()
     }
 
-    pub fn spawn(&self, work_dir: &WorkDir, env: &Env) -> io::Result<Process> {
+    /// Starts the submission, and waits until it listens, or ends, or has had its time.
+    pub fn start(
+        &self,
+        work_dir: &WorkDir,
+        env: &Env,
+    ) -> io::Result<(Process, Option<SocketAddr>)> {
         let mut env = env.clone();
         env.push(("PORT".into(), self.given.port.to_string()));
-        work_dir.spawn(&work_dir.submission.run, &env)
+        let _turn = Turn::wait(&work_dir.submission.turns)?;
+        let mut process = work_dir.spawn(&work_dir.submission.run, &env)?;
+        let address = self.watch(&mut process);
+        Ok((process, address))
     }
 
-    /// Waits until `process` listens, or ends, or has had its time.
-    pub fn watch(&self, process: &mut Process) -> Option<SocketAddr> {
+    fn watch(&self, process: &mut Process) -> Option<SocketAddr> {
         let (numbers, mut found) = (self.numbers(), None);
         let mut last_look = (None, Instant::now());
         process.wait_for(START_TIME, |process| {
@@ -127,8 +134,8 @@ fn boot_once(
     ports: &ServerPorts,
     env: &Env,
 ) -> Result<(Process, SocketAddr), NotPassed> {
-    let mut process = ports.spawn(work_dir, env)?;
-    if let Some(mut address) = ports.watch(&mut process) {
+    let (mut process, address) = ports.start(work_dir, env)?;
+    if let Some(mut address) = address {
         if address.ip().is_unspecified() {
             address.set_ip(Ipv4Addr::LOCALHOST.into());
         }
@@ -143,7 +150,16 @@ fn boot_once(
     } else {
         before
     };
-    let summary = output.summary();
+    let names = Vec::from_iter(
+        env.iter()
+            .map(|variable| variable.0.as_str())
+            .chain(["PORT"]),
+    );
+    let summary = format!(
+        "{}\nIt was started with {} set.",
+        output.summary(),
+        names.join(", ")
+    );
     if let Some(other) = elsewhere.first() {
         let or_default = ports
             .default
@@ -157,6 +173,11 @@ fn boot_once(
     if mentions(&output.text(), &IN_USE_SIGNS) {
         return Err(NotPassed::Trouble(format!(
             "another program has its port; free the port or use the sandbox: {summary}"
+        )));
+    }
+    if blame::lacks_network(&output) {
+        return Err(NotPassed::Dead(format!(
+            "it needs a network to start, and only build.sh has one, so install there: {summary}"
         )));
     }
     if mentions(&summary, &MISSING_PACKAGE_SIGNS) {

@@ -1,7 +1,10 @@
 //! A stranger's folders. Nothing here follows a link, so nothing here can be led outside.
 
 use std::fs::{self, File, Metadata, Permissions};
-use std::io;
+use std::io::{
+    self,
+    ErrorKind::{NotADirectory, NotFound},
+};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 
@@ -48,7 +51,9 @@ pub fn walk(root: &Path, enter: impl Fn(&Path) -> bool) -> io::Result<Vec<TreeEn
         for item in fs::read_dir(root.join(&folder))? {
             let item = item?;
             // A running program may remove a file between the listing and this look.
-            let Ok(about) = item.metadata() else { continue };
+            let Some(about) = unless_absent(item.metadata())? else {
+                continue;
+            };
             let path = folder.join(item.file_name());
             if about.is_dir() && enter(&path) {
                 folders.push(path.clone());
@@ -110,21 +115,41 @@ pub fn leaves_root(path: &Path) -> bool {
 }
 
 /// The real path of an ordinary file inside `root`. A pipe would block its reader for ever.
-pub fn file_inside(path: &Path, root: &Path) -> Option<PathBuf> {
-    let real = path.canonicalize().ok()?;
-    (real.starts_with(root) && real.is_file()).then_some(real)
+pub fn file_inside(path: &Path, root: &Path) -> io::Result<Option<PathBuf>> {
+    let real = unless_absent(path.canonicalize())?;
+    Ok(real.filter(|real| real.starts_with(root) && real.is_file()))
 }
 
 /// `relative` under `folder`, with each name matched in any case.
-pub fn find(folder: &Path, relative: &str) -> Option<PathBuf> {
-    relative
-        .split('/')
-        .try_fold(folder.to_owned(), |folder, wanted| {
-            let exact = folder.join(wanted);
-            if exact.exists() {
-                return Some(exact);
-            }
-            let mut paths = fs::read_dir(folder).ok()?.flatten().map(|item| item.path());
-            paths.find(|path| name(path).eq_ignore_ascii_case(wanted))
-        })
+pub fn find(folder: &Path, relative: &str) -> io::Result<Option<PathBuf>> {
+    let mut path = folder.to_owned();
+    for wanted in relative.split('/') {
+        if path.join(wanted).exists() {
+            path.push(wanted);
+            continue;
+        }
+        let items = unless_absent(fs::read_dir(&path))?.into_iter().flatten();
+        let items = items.collect::<io::Result<Vec<_>>>()?;
+        match items
+            .iter()
+            .find(|item| item.file_name().eq_ignore_ascii_case(wanted))
+        {
+            Some(item) => path = item.path(),
+            None => return Ok(None),
+        }
+    }
+    Ok(Some(path))
+}
+
+/// Both of the above.
+pub fn find_file(folder: &Path, relative: &str, root: &Path) -> io::Result<Option<PathBuf>> {
+    find(folder, relative)?.map_or(Ok(None), |path| file_inside(&path, root))
+}
+
+/// Only these errors mean that nothing is there. Any other is a look that failed.
+fn unless_absent<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(cause) if matches!(cause.kind(), NotFound | NotADirectory) => Ok(None),
+        other => other.map(Some),
+    }
 }

@@ -1,17 +1,20 @@
 //! A fresh copy of the built submission, with its own home, and all that was written there.
 
-use super::{Submission, sandbox::Launch, start, tree};
+use super::{Submission, blame, sandbox::Launch, start, tree, turns::Turn};
 use crate::outcome::NotPassed;
 use crate::process::{MAX_OUTPUT_MIB, Output, Process};
 use crate::{random::Random, text};
+use std::fs;
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::SeqCst;
-use std::{fs, time::Duration};
+use std::time::{Duration, Instant};
 
 /// To start, or to exit.
 pub const START_TIME: Duration = Duration::from_secs(10);
+/// A command that has run this long is waiting for something, and is no longer starting.
+const COMMANDS_TURN: Duration = Duration::from_secs(1);
 /// All that one check will read of the files that a submission wrote.
 const MAX_WRITTEN_MIB: u64 = 64;
 /// Under the home folder.
@@ -64,7 +67,7 @@ impl<'s> WorkDir<'s> {
         let launch = Launch {
             work_dir: &self.path,
             folder: &self.submission.folder,
-            script,
+            script: &format!("{}; {script}", start::TOOL_SETTINGS),
             is_build: false,
         };
         let mut command = self.submission.sandbox.command(&launch)?;
@@ -75,7 +78,7 @@ impl<'s> WorkDir<'s> {
     pub fn finish(&mut self, process: Process) -> Result<Output, NotPassed> {
         let output = process.stop();
         self.keep(output.clone());
-        match start::missing_tool(&output) {
+        match blame::our_trouble(&output) {
             Some(cause) => Err(NotPassed::Trouble(cause)),
             None => Ok(output),
         }
@@ -85,14 +88,14 @@ impl<'s> WorkDir<'s> {
         self.outputs.push(output);
     }
 
-    /// Runs the submission as a command, with `arguments` appended.
+    /// Runs the submission as a command, with `arguments` appended. Also returns how long it took.
     pub fn run(
         &mut self,
         arguments: &[String],
         stdin: Option<&str>,
         env: &Env,
         limit: Duration,
-    ) -> Result<Output, NotPassed> {
+    ) -> Result<(Output, Duration), NotPassed> {
         let mut script = self.submission.run.clone();
         for argument in arguments {
             script += &format!(" {}", text::quoted(argument));
@@ -101,28 +104,34 @@ impl<'s> WorkDir<'s> {
             self.write_new(&self.path.join("home").join(STDIN_FILE), stdin)?;
             script = format!("exec <\"$HOME/{STDIN_FILE}\"; {script}");
         }
+        let mut turn = Some(Turn::wait(&self.submission.turns)?);
+        let start = Instant::now();
         let mut process = self.spawn(&script, env)?;
-        process.wait_for(limit, |process| process.status().is_some());
-        self.finish(process)
+        process.wait_for(limit, |process| {
+            turn.take_if(|_| start.elapsed() > COMMANDS_TURN);
+            process.status().is_some()
+        });
+        drop(turn);
+        Ok((self.finish(process)?, start.elapsed()))
     }
 
     /// Where the copy has `relative`, under its root or its solution's folder.
     pub fn find(&self, relative: &str) -> Option<PathBuf> {
-        let mut found = self
-            .places()
-            .into_iter()
-            .filter_map(|place| tree::find(&place, relative));
-        found.find_map(|path| tree::file_inside(&path, &self.submission.scratch))
+        let Submission {
+            mishaps, scratch, ..
+        } = self.submission;
+        let find_in = |place: &PathBuf| mishaps.note(tree::find_file(place, relative, scratch))?;
+        self.places().iter().find_map(find_in)
     }
 
     pub fn read(&self, relative: &str) -> Option<String> {
-        text::read(&self.find(relative)?, 16).ok()
+        self.submission.mishaps.read(&self.find(relative)?, 16)
     }
 
     /// Puts a file wherever the submission might look for it.
     pub fn plant(&mut self, relative: &str, content: &str) -> io::Result<()> {
         for place in self.places() {
-            let path = tree::find(&place, relative).unwrap_or(place.join(relative));
+            let path = tree::find(&place, relative)?.unwrap_or(place.join(relative));
             self.write_new(&path, content)?;
         }
         Ok(())
@@ -177,8 +186,11 @@ impl<'s> WorkDir<'s> {
                     )));
                 }
                 allowance -= about.len();
-                // A shared file may be another check's, and gone by now.
-                let bytes = fs::read(root.join(&path)).unwrap_or_default();
+                let bytes = match fs::read(root.join(&path)) {
+                    // A shared file may be another check's, and gone by now.
+                    Err(cause) if cause.kind() == io::ErrorKind::NotFound => continue,
+                    other => other?,
+                };
                 let file = (
                     root.join(&path),
                     String::from_utf8_lossy(&bytes).into_owned(),
@@ -214,9 +226,10 @@ impl<'s> WorkDir<'s> {
 
     fn places(&self) -> [PathBuf; 3] {
         let app = self.path.join("app");
+        let solution = self.submission.mishaps.note(start::solution_folder(&app));
         [
             app.join(&self.submission.folder),
-            app.join(start::solution_folder(&app)),
+            app.join(solution.unwrap_or_default()),
             app,
         ]
     }

@@ -28,7 +28,7 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
     check_files(folder, &mut remarks);
     let can_load = [RUBRIC, CHECKS]
         .iter()
-        .all(|name| tree::find(folder, name).is_some());
+        .all(|name| !matches!(tree::find(folder, name), Ok(None)));
     match can_load.then(|| Packet::in_folder(folder)) {
         Some(Ok(packet)) => check_packet(args, folder, packet, &mut remarks)?,
         Some(Err(cause)) => {
@@ -53,7 +53,9 @@ fn check_files(folder: &Path, remarks: &mut Remarks) {
         (FAILURES, "Write there how your own sample can mislead."),
     ];
     for (name, remedy) in purposes {
-        match tree::find(folder, name).map(|path| text::read(&path, 1)) {
+        let found =
+            tree::find(folder, name).map_err(|cause| format!("cannot look for {name}: {cause}"));
+        match found.transpose().map(|path| text::read(&path?, 1)) {
             None => remarks.problem(&format!("{name} is missing"), &[], remedy),
             Some(Ok(text)) if text.trim().is_empty() => {
                 remarks.problem(&format!("{name} is empty"), &[], remedy)

@@ -42,14 +42,7 @@ pub enum Expected {
     NeverWritten(Vec<String>),
 }
 
-/// A late answer is tried once more, because a busy machine can cause one and a real fault causes both.
 pub fn run(trial: &Trial, steps: &[Step]) -> CheckOutcome {
-    let mut first = Progression::new(trial)?;
-    let outcome = first.take_all(steps);
-    if !first.was_late {
-        return outcome;
-    }
-    drop(first);
     Progression::new(trial)?.take_all(steps)
 }
 
@@ -59,7 +52,6 @@ struct Progression<'t> {
     exchanges: Vec<Exchange>,
     /// What `never_written` has looked for since the last request, and must look for after the stop.
     unsettled: Vec<Canary>,
-    was_late: bool,
 }
 
 impl<'t> Progression<'t> {
@@ -68,7 +60,6 @@ impl<'t> Progression<'t> {
             program: Program::new(trial)?,
             exchanges: Vec::new(),
             unsettled: Vec::new(),
-            was_late: false,
         })
     }
 
@@ -185,11 +176,10 @@ impl<'t> Progression<'t> {
             .exchanges
             .last()
             .expect("the loader wants a request or a run first");
-        self.was_late = last.took > limit;
         let received = format!("after {} ms, {}", last.took.as_millis(), last.received());
         let expected = format!("an answer within {} ms", limit.as_millis());
         expect(
-            last.has_ended() && !self.was_late,
+            last.has_ended() && last.took <= limit,
             &self.sent(),
             &expected,
             &received,

@@ -6,6 +6,7 @@ mod bound_client;
 mod ops_service;
 mod quote_proxy;
 mod quote_proxy_rust;
+mod quote_proxy_stacks;
 mod scorecard;
 mod status_budget;
 

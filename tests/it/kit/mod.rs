@@ -1,5 +1,6 @@
 mod archives;
 mod endpoint;
+mod fairness;
 mod grade;
 mod hand_out;
 mod hostile;
@@ -7,4 +8,5 @@ mod manual;
 mod packets;
 mod report;
 mod sandbox;
+mod stacks;
 mod steps;

@@ -1,0 +1,133 @@
+//! Which of several source files is the one to start.
+
+use super::is_code;
+use super::place::{Place, SourceFile};
+use super::stacks::{Basis, Way};
+use crate::text::{mentions, quoted};
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+/// Among several, the one that is meant to be started.
+const MAIN_NAMES: [&str; 6] = ["main", "__main__", "server", "app", "index", "cli"];
+/// Words in the path of a file that only supports the answer, or configures a tool.
+const SIDE_WORDS: &str = "test tests testdata spec conftest setup init mock mocks fake stub build config conf gulpfile gruntfile noxfile example examples docs fixtures dist";
+/// In a line by which a file uses another.
+const IMPORT_SIGNS: [&str; 4] = ["import", "require", "from ", "include"];
+/// In a file that can be started, even if another uses it.
+const MAIN_GUARDS: [&str; 4] = [
+    "__main__",
+    "require.main",
+    "import.meta.main",
+    "__FILE__ ==",
+];
+
+/// Whether a path is that of a test, a mock or a tool's settings.
+pub fn is_side(path: &str) -> bool {
+    let path = path.to_lowercase();
+    let mut words = path.split(['/', '_', '-', '.']);
+    path.starts_with('.') || words.any(|word| SIDE_WORDS.split(' ').any(|side| side == word))
+}
+
+/// The files that could be started: those that no other uses, and those that have a main guard.
+pub fn points(mut files: Vec<&SourceFile>) -> Vec<&SourceFile> {
+    files.retain(|file| !is_side(&file.path) || file.stem() == "__init__");
+    let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
+    for file in &files {
+        let imports = file
+            .text
+            .lines()
+            .filter(|line| mentions(line, &IMPORT_SIGNS));
+        for word in imports.flat_map(words) {
+            users.entry(word).or_default().push(&file.path);
+        }
+    }
+    let is_used = |file: &SourceFile| {
+        // An index is used by its folder's name.
+        let folder = file
+            .folder()
+            .rsplit('/')
+            .next()
+            .filter(|_| file.stem() == "index");
+        let names = [file.stem()].into_iter().chain(folder);
+        names
+            .flat_map(|name| users.get(name))
+            .flatten()
+            .any(|user| *user != file.path)
+    };
+    files.retain(|file| file.stem() != "__init__");
+    let mut points = files.clone();
+    points
+        .retain(|file| !is_used(file) || MAIN_GUARDS.iter().any(|guard| file.text.contains(guard)));
+    if points.is_empty() { files } else { points }
+}
+
+/// A script beside its place's other files, or in `src`, is what the prompt promises to start.
+pub fn basis(file: &SourceFile) -> Basis {
+    if ["", "src"].contains(&file.folder()) {
+        Basis::Script
+    } else {
+        Basis::Guess
+    }
+}
+
+/// Then its one script may be no more than a client for a program that we cannot start.
+pub fn mixes_languages(place: &Place) -> bool {
+    let own = place.files.iter().filter(|file| {
+        is_code(file.path.as_ref()) && basis(file) == Basis::Script && !is_side(&file.path)
+    });
+    let extensions = own.filter_map(|file| Some(file.path.rsplit_once('.')?.1));
+    let languages = extensions.filter_map(|extension| match extension {
+        "sh" | "bash" | "ps1" => None,
+        "mjs" | "cjs" => Some("js"),
+        other => Some(other),
+    });
+    HashSet::<&str>::from_iter(languages).len() > 1
+}
+
+pub fn script(file: &SourceFile, interpreter: &str) -> Way {
+    let run = format!("{interpreter} {}", quoted(&format!("./{}", file.path)));
+    Way::new(&file.path, basis(file), run)
+}
+
+pub fn scripts(place: &Place, extension: &str, interpreter: &str) -> Vec<Way> {
+    ranked(
+        points(place.sources(&[extension]))
+            .into_iter()
+            .map(|file| script(file, interpreter))
+            .collect(),
+    )
+}
+
+/// One script of several is a guess, wherever the others lie.
+pub fn ranked(mut ways: Vec<Way>) -> Vec<Way> {
+    if ways.len() > 1 {
+        ways.iter_mut().for_each(|way| way.basis = Basis::Guess);
+    }
+    ways
+}
+
+/// What is left of equally founded ways when names and depth have had their say, and whether they
+/// had any.
+pub fn likeliest(mut ways: Vec<Way>) -> (Vec<Way>, bool) {
+    let count = ways.len();
+    let rank = |way: &Way| {
+        let path = Path::new(&way.name);
+        let stem = path.file_stem().unwrap_or_default();
+        let has_main_name = MAIN_NAMES
+            .iter()
+            .any(|name| stem.eq_ignore_ascii_case(name));
+        (
+            !has_main_name,
+            path.iter().filter(|part| *part != "src").count(),
+        )
+    };
+    let best = ways.iter().map(rank).min();
+    ways.retain(|way| Some(rank(way)) == best);
+    let has_chosen = ways.len() < count;
+    (ways, has_chosen)
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c))
+        .filter(|word| !word.is_empty())
+}

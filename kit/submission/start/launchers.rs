@@ -1,0 +1,132 @@
+//! Starts that the candidate wrote down: run.sh, a Procfile, a Makefile, or a lone shell script.
+
+use super::entry;
+use super::place::{Place, SourceFile};
+use super::stacks::{Basis, Way};
+use crate::process::system_path;
+use crate::text::quoted;
+use std::{env, path::Path};
+
+/// What `/bin/sh` is on a Mac. It takes all that dash takes, and bash's own options too.
+const MAC_SH: &str = "bash -O xpg_echo";
+/// Make exits 2 whatever a recipe did, so recipes run in a shell that keeps their exit code.
+const MAKE_RECIPE_SHELL: &str = r#"printf '%s\n' '#!/bin/sh' 'bash "$@" && exit' 'code=$?; echo $code >"$HOME/.exit-code"; exit $code' >"$HOME/.shell" && chmod +x "$HOME/.shell""#;
+const RECIPE_EXIT: &str =
+    r#"SHELL="$HOME/.shell" || exit "$(cat "$HOME/.exit-code" 2>/dev/null || echo 127)""#;
+
+pub fn ways(place: &Place) -> Vec<Way> {
+    let mut ways = Vec::from_iter(place.file("run.sh").map(|file| run_sh(place, file)));
+    ways.extend(place.file("Procfile").and_then(procfile));
+    ways.extend(place.file("Makefile").and_then(makefile));
+    for file in place.sources(&["sh"]) {
+        if !entry::is_side(&file.path) && entry::basis(file) == Basis::Script {
+            let run = script_command(&file.path, &file.text);
+            ways.push(Way::launched(
+                &file.path,
+                Basis::ShellScript,
+                &run,
+                &commands(file),
+            ));
+        }
+    }
+    ways
+}
+
+/// Runs a script as its author's machine would, though its first line names a program that lies elsewhere here.
+pub fn script_command(path: &str, text: &str) -> String {
+    let first_line = text.lines().next().unwrap_or_default();
+    let mut named = first_line
+        .strip_prefix("#!")
+        .unwrap_or("/bin/sh")
+        .split_whitespace();
+    let program = named.next().unwrap_or("/bin/sh");
+    let options = Vec::from_iter(named);
+    let has_bash = env::split_paths(&system_path()).any(|folder| folder.join("bash").is_file());
+    let mut words = match (program.rsplit('/').next().unwrap_or_default(), &options[..]) {
+        ("env", ["sh"]) if has_bash => vec![MAC_SH.into()],
+        ("sh", _) if has_bash => [MAC_SH.into()]
+            .into_iter()
+            .chain(options.into_iter().map(quoted))
+            .collect(),
+        _ if Path::new(program).exists() => Vec::new(),
+        (name, _) => [name].into_iter().chain(options).map(quoted).collect(),
+    };
+    words.push(quoted(&format!("./{path}")));
+    words.join(" ")
+}
+
+fn run_sh(place: &Place, file: &SourceFile) -> Way {
+    let calls = commands(file);
+    // One that names its own folder was written to be run from the root.
+    let is_run_from_root = !place.folder.is_empty() && calls.contains(&place.folder);
+    let folder = Path::new(if is_run_from_root {
+        place.folder.as_str()
+    } else {
+        ""
+    });
+    let run = script_command(&folder.join(&file.path).to_string_lossy(), &file.text);
+    Way {
+        is_run_from_root,
+        ..Way::launched(&file.path, Basis::RunSh, &run, &calls)
+    }
+}
+
+/// Its `web` process, or else its first.
+fn procfile(file: &SourceFile) -> Option<Way> {
+    let lines = commands(file);
+    let first = || Some(lines.lines().find_map(|line| line.split_once(':'))?.1);
+    let command = file.after("web:").or_else(first)?.trim();
+    Some(Way::launched(&file.path, Basis::Procfile, command, command))
+}
+
+/// What the target depends on is made once, in the build, where there is a network.
+fn makefile(file: &SourceFile) -> Option<Way> {
+    let depends_on = |target: &str| {
+        let rest = file
+            .text
+            .lines()
+            .find_map(|line| line.strip_prefix(target)?.trim_start().strip_prefix(':'))?;
+        rest.split(['#', ';'])
+            .next()
+            .filter(|rest| !rest.starts_with('='))
+    };
+    let (target, needs) = ["run", "start"]
+        .into_iter()
+        .find_map(|name| Some((name, depends_on(name)?)))?;
+    // With `start: serve`, what it depends on is the start itself.
+    let mut after_rule = file
+        .text
+        .lines()
+        .skip_while(|line| !line.starts_with(target) || !line.contains(needs));
+    let has_recipe = after_rule.nth(1).is_some_and(|line| line.starts_with('\t'));
+    let mut build = vec![MAKE_RECIPE_SHELL.to_owned()];
+    let mut run = format!("make -s {target}");
+    for need in needs
+        .split_whitespace()
+        .filter(|need| has_recipe && *need != "|")
+    {
+        // A name such as $(BINARY) is for make to spell out, so a goal of ours depends on it.
+        build.push(format!(
+            "make --eval {} .made",
+            quoted(&format!(
+                ".SECONDEXPANSION:\n.made: {}",
+                need.replace('$', "$$")
+            ))
+        ));
+        if !need.contains('$') {
+            run += &format!(" -o {}", quoted(need));
+        }
+    }
+    Some(Way {
+        build: Some(build.join(" && ")),
+        ..Way::new(&file.path, Basis::Recipe, format!("{run} {RECIPE_EXIT}"))
+    })
+}
+
+fn commands(file: &SourceFile) -> String {
+    let lines = file
+        .text
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('#'));
+    Vec::from_iter(lines).join("\n")
+}

@@ -1,0 +1,197 @@
+//! Python: a script, a package's module, a project's command, or a web app with no main.
+
+use super::entry;
+use super::place::{Place, SourceFile};
+use super::stacks::{Basis, Way};
+use crate::text::quoted;
+
+/// The reviewer's own Python is never installed into, and `sandbox` puts this one first on `PATH`.
+/// It borrows the system's pip, which saves seconds and needs no ensurepip.
+pub const MAKE_VENV: &str = r#"python3 -m venv --system-site-packages --without-pip "$HOME/.venv" && hash -r && { python3 -c 'import pip' 2>/dev/null || python3 -m ensurepip; } && for pip in pip pip3; do printf '#!/bin/sh\nexec python3 -m pip "$@"\n' >"$HOME/.venv/bin/$pip" && chmod +x "$HOME/.venv/bin/$pip"; done"#;
+const LIST_PACKAGES: &str = include_str!("list_packages.py");
+const INLINE_METADATA: &str = "# /// script";
+const SCRIPT_TABLES: [&str; 2] = ["[project.scripts]", "[tool.poetry.scripts]"];
+const ASGI_CLASSES: [&str; 4] = ["FastAPI(", "Starlette(", "Quart(", "Litestar("];
+const WSGI_CLASS: &str = "Flask(";
+const SELF_START_SIGNS: [&str; 4] = ["__main__", "uvicorn.run(", "app.run(", "serve("];
+
+pub fn ways(place: &Place) -> Vec<Way> {
+    let points = entry::points(place.sources(&["py"]));
+    let ways = entry::ranked(points.into_iter().map(|file| way(place, file)).collect());
+    let is_evident = ways.iter().any(|way| way.basis == Basis::Script);
+    match project_command(place) {
+        Some(command) if !is_evident => vec![command],
+        _ => ways,
+    }
+}
+
+fn way(place: &Place, file: &SourceFile) -> Way {
+    let (search_path, module) = module_of(place, file);
+    let python = format!("PYTHONPATH={search_path} python3 -m");
+    if let Some(server) = web_server(file, &module) {
+        return Way::new(&file.path, Basis::Guess, format!("{python} {server}"));
+    }
+    let package = module
+        .rsplit_once('.')
+        .map(|_| module.split('.').next().unwrap_or_default());
+    match package {
+        Some(package)
+            if file.stem() == "__main__" || imports(file, ".") || imports(file, package) =>
+        {
+            let basis = if file.stem() == "__main__" {
+                Basis::Script
+            } else {
+                entry::basis(file)
+            };
+            let module = quoted(module.trim_end_matches(".__main__"));
+            Way::new(&file.path, basis, format!("{python} {module}"))
+        }
+        _ => entry::script(file, "python3"),
+    }
+}
+
+/// The folder that `file` is imported from, and its dotted name there.
+fn module_of(place: &Place, file: &SourceFile) -> (&'static str, String) {
+    let dotted = |path: &str| path[..path.len() - ".py".len()].replace('/', ".");
+    let own_name = place.folder.rsplit('/').next().unwrap_or_default();
+    let is_in_package =
+        |name: &str| imports(file, name) || file.folder().len() <= 3 && imports(file, ".");
+    match file.path.strip_prefix("src/") {
+        Some(rest) if !is_in_package("src") => ("src", dotted(rest)),
+        None if !own_name.is_empty()
+            && (imports(file, own_name) || file.folder().is_empty() && imports(file, ".")) =>
+        {
+            ("..", format!("{own_name}.{}", dotted(&file.path)))
+        }
+        _ => (".", dotted(&file.path)),
+    }
+}
+
+/// Whether it imports from `package`, or for `.`, from its own.
+fn imports(file: &SourceFile, package: &str) -> bool {
+    let rests = ["from ", "import "].map(|word| {
+        file.text
+            .lines()
+            .filter_map(move |line| line.trim_start().strip_prefix(word)?.strip_prefix(package))
+    });
+    rests
+        .into_iter()
+        .flatten()
+        .any(|rest| package == "." || rest.starts_with(['.', ' ']))
+}
+
+/// For a file that makes a web app and leaves it to a server: that server's module and arguments.
+fn web_server(file: &SourceFile, module: &str) -> Option<String> {
+    if SELF_START_SIGNS.iter().any(|sign| file.text.contains(sign)) {
+        return None;
+    }
+    let mut classes = ASGI_CLASSES.into_iter().chain([WSGI_CLASS]);
+    let class = classes.find(|class| file.text.contains(class))?;
+    let made_at_top = file.text.lines().find(|line| {
+        line.contains(class) && line.contains('=') && !line.starts_with([' ', '\t', '#'])
+    });
+    let name = made_at_top
+        .and_then(|line| entry::words(line).next())
+        .unwrap_or("app");
+    let server = if class == WSGI_CLASS {
+        "flask --app"
+    } else {
+        "uvicorn"
+    };
+    let verb = if class == WSGI_CLASS { " run" } else { "" };
+    Some(format!(
+        r#"{server} {}{verb} --host 127.0.0.1 --port "$PORT""#,
+        quoted(&format!("{module}:{name}"))
+    ))
+}
+
+/// The one command that pyproject.toml declares, run from the source.
+fn project_command(place: &Place) -> Option<Way> {
+    let lines = place.text("pyproject.toml")?.lines().map(str::trim);
+    let table = lines
+        .skip_while(|line| !SCRIPT_TABLES.contains(line))
+        .skip(1)
+        .take_while(|line| !line.starts_with('['));
+    let targets = table
+        .filter(|line| !line.starts_with('#'))
+        .filter_map(|line| {
+            line.split_once('=')?
+                .1
+                .split(['"', '\''])
+                .nth(1)?
+                .split_once(':')
+        });
+    let [(module, function)] = Vec::from_iter(targets)[..] else {
+        return None;
+    };
+    let call = format!("import sys, {module}; sys.exit({module}.{function}())");
+    Some(Way::new(
+        "pyproject.toml",
+        Basis::Manifest,
+        format!("PYTHONPATH=src python3 -c {}", quoted(&call)),
+    ))
+}
+
+pub fn install(place: &Place) -> Option<String> {
+    let sources = place.sources(&["py"]);
+    let mut steps = Vec::new();
+    let mut wanted = String::new();
+    let lists_packages = |file: &&SourceFile| {
+        file.text
+            .lines()
+            .any(|line| line.starts_with(char::is_alphanumeric) || line.starts_with('-'))
+    };
+    let requirements = place.file("requirements.txt").filter(lists_packages);
+    if let Some(file) = requirements {
+        wanted += &format!(" -r {}", quoted(&file.path));
+    }
+    let inline = sources
+        .iter()
+        .copied()
+        .filter(|file| file.after(INLINE_METADATA).is_some());
+    let tables = Vec::from_iter(
+        place
+            .file("pyproject.toml")
+            .into_iter()
+            .chain(inline)
+            .filter(|file| file.text.contains("dependencies"))
+            .map(|file| quoted(&file.path)),
+    );
+    if !tables.is_empty() {
+        steps.push(format!(
+            r#"python3 -I -c {} {} >"$HOME/.packages""#,
+            quoted(LIST_PACKAGES),
+            tables.join(" ")
+        ));
+        wanted += r#" -r "$HOME/.packages""#;
+    }
+    if wanted.is_empty() {
+        return None;
+    }
+    if sources
+        .iter()
+        .filter_map(|file| web_server(file, ""))
+        .any(|server| server.starts_with("uvicorn"))
+    {
+        wanted += " uvicorn";
+    }
+    steps.insert(0, MAKE_VENV.into());
+    steps.push(format!("pip install --quiet{wanted}"));
+    Some(steps.join(" && "))
+}
+
+pub fn least_version(place: &Place) -> Option<String> {
+    let in_project = place
+        .file("pyproject.toml")
+        .and_then(|file| file.after("requires-python").or(file.after("python =")));
+    let inline = || {
+        place
+            .files
+            .iter()
+            .find_map(|file| file.after("# requires-python"))
+    };
+    in_project
+        .or_else(inline)
+        .or(place.text(".python-version"))
+        .map(String::from)
+}

@@ -1,0 +1,112 @@
+//! Our own trouble, and our own load, never count against a candidate.
+
+use super::grade::{grade_status, with_note};
+use super::stacks::{SH, answer, assert_error, grade};
+use crate::support::TAKEHOME;
+
+#[test]
+fn what_this_machine_lacks_is_an_error() {
+    let cases = [
+        ("run.sh", "echo x | cat >/dev/full", "disk is full"),
+        (
+            "build.sh",
+            "echo 'ensurepip is not available'; exit 1",
+            "has no pip",
+        ),
+        ("run.sh", "#!/bin/no-such-shell", "lacks a tool"),
+        (
+            "build.sh",
+            "echo 'Could not resolve host' >&2; exit 6",
+            "with no network",
+        ),
+    ];
+    for (name, script, words) in cases {
+        assert_error(
+            &grade(&answer(&[("run.sh", SH), (name, script)]), &[]),
+            words,
+        );
+    }
+}
+
+#[test]
+fn too_few_descriptors_are_an_error() {
+    let folder = answer(&[("run.sh", SH)]);
+    let script = format!("ulimit -n 40; '{TAKEHOME}' grade a --packet ./p --json || true");
+    assert_error(&folder.sh(&script).results()[0], "ulimit -n");
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_not_absent() {
+    let folder = with_note(&["a"]);
+    folder.write("a/status_note.md", "x".repeat(17 << 20));
+    let ran = grade_status(&folder, &["a", "--json"]).exits(3);
+    assert!(
+        !ran.says("could not read")
+            .stdout
+            .contains(r#""status":"fail""#)
+    );
+}
+
+#[test]
+fn an_install_at_the_start_is_told_where_the_network_is() {
+    let folder = with_note(&["a"]);
+    folder.write(
+        "a/run.sh",
+        "echo 'Temporary failure in name resolution'; exit 1",
+    );
+    folder
+        .takehome(&["grade", "a", "--packet", "status-budget"])
+        .exits(1)
+        .says("only build.sh has one")
+        .says("It was started with PORT set");
+}
+
+/// Outside the sandbox, each run of this notes its start and end in one file.
+fn noting(log: &std::path::Path, work: &str) -> String {
+    format!(
+        "echo + >>'{0}'; {work}; echo - >>'{0}'; {SH}",
+        log.display()
+    )
+}
+
+#[test]
+fn a_late_run_is_tried_again_before_it_counts() {
+    for (slow_runs, status) in [(1, "pass"), (2, "fail")] {
+        let folder = answer(&[]);
+        let log = folder.path("log");
+        let work = format!(
+            "[ $(grep -c + '{}') -gt {slow_runs} ] || sleep 60",
+            log.display()
+        );
+        folder.write("a/run.sh", noting(&log, &work));
+        folder.edit("p/CHECKS.yml", "exit: 3", "exit: 3, within_ms: 1500");
+        let result = grade(&folder, &["--sandbox", "off"]);
+        assert_eq!(result["rows"]["says"]["status"], status);
+        assert_eq!(folder.read("log").matches('+').count(), 2);
+    }
+}
+
+#[test]
+fn a_cohort_has_no_more_starts_at_once_than_cores() {
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let (folder, count) = (with_note(&[]), 2 * cores + 1);
+    let log = folder.path("log");
+    let names = Vec::from_iter((0..count).map(|index| format!("a{index}")));
+    for name in &names {
+        folder.write(&format!("{name}/run.sh"), noting(&log, "sleep 0.3"));
+    }
+    folder.sh(&format!(
+        "'{TAKEHOME}' grade {} --packet status-budget --sandbox off --jobs {count} || true",
+        names.join(" ")
+    ));
+    let (mut running, mut most) = (0, 0);
+    for line in folder.read("log").lines() {
+        running = if line == "+" {
+            running + 1
+        } else {
+            running - 1
+        };
+        most = most.max(running);
+    }
+    assert!((1..=cores).contains(&most), "{most} at once");
+}

@@ -1,0 +1,297 @@
+//! Each way to start a submission, on the smallest exercise: print the variable WORD, and exit 3.
+
+use super::manual::packet;
+use crate::support::{Folder, TAKEHOME, at_once};
+use serde_json::Value;
+
+const CHECKS: &str = r#"version: 1
+name: say
+values: {word: {words: 1}}
+start: {kind: command, env: {WORD: "${word}"}}
+checks:
+  says:
+    first: true
+    decides: [says]
+    rule: It prints WORD and exits 3.
+    steps: [run: {}, expect: {stdout: {contains: "${word}"}, exit: 3}]
+"#;
+pub const SH: &str = "echo $WORD; exit 3\n";
+const PY: &str = "import os, sys\nprint(os.environ['WORD']); sys.exit(3)\n";
+const JS: &str = "console.log(process.env.WORD); process.exitCode = 3;\n";
+const GO: &str = "package main\nimport \"os\"\nfunc main() { os.Stdout.WriteString(os.Getenv(\"WORD\")); os.Exit(3) }\n";
+const JAVA_MAIN: &str = "public static void main(String[] a) { System.out.println(System.getenv(\"WORD\")); System.exit(3); }";
+
+type Files<'a> = &'a [(&'a str, &'a str)];
+
+/// The packet `p`, and the submission `a` with these files in its solution's folder.
+pub fn answer(files: Files) -> Folder {
+    let folder = packet(CHECKS);
+    for (path, text) in files {
+        folder.write(&format!("a/sample_solution/{path}"), text);
+    }
+    folder
+}
+
+pub fn grade(folder: &Folder, flags: &[&str]) -> Value {
+    let words = [&["grade", "a", "--packet", "./p", "--json"], flags].concat();
+    folder.takehome(&words).results().remove(0)
+}
+
+#[track_caller]
+pub fn assert_error(result: &Value, words: &str) {
+    let error = result["error"].as_str().unwrap_or_default();
+    assert!(error.contains(words), "{result}");
+    assert_eq!(result["verdict"], "error");
+    assert_ne!(result["rows"]["says"]["status"], "fail");
+}
+
+fn each_passes(answers: &[Files]) {
+    at_once(answers.len(), |index| {
+        let result = grade(&answer(answers[index]), &[]);
+        assert_eq!(result["points"], 1, "{:?}\n{result}", answers[index]);
+    });
+}
+
+/// Runs the flags that the error suggests, as a reviewer would paste them.
+fn suggestion_works(files: Files) {
+    let folder = answer(files);
+    let result = grade(&folder, &[]);
+    assert_error(&result, "add run.sh");
+    let first_line = result["error"].as_str().unwrap().lines().next().unwrap();
+    let flags = first_line.split_once("choose with ").unwrap().1;
+    folder.sh(&format!("'{TAKEHOME}' grade a --packet ./p {flags}"));
+}
+
+#[test]
+fn a_launcher_is_run_as_on_its_authors_machine() {
+    let options = format!("set -euo pipefail\n[[ -n $WORD ]]\n{SH}");
+    each_passes(&[
+        &[("run.sh", &options)],
+        &[("run.sh", &format!("#!/bin/sh\n{options}"))],
+        &[("run.sh", &format!("#!/usr/bin/env sh\n{options}"))],
+        &[(
+            "run.sh",
+            &format!("#!/opt/elsewhere/bin/bash -e\n{options}"),
+        )],
+        &[
+            ("build.sh", "set -o pipefail; cp say.txt made"),
+            ("say.txt", SH),
+            ("run.sh", ". ./made"),
+        ],
+        &[
+            ("Procfile", "# Mine\nworker: false\nweb: sh say.txt\n"),
+            ("say.txt", SH),
+        ],
+        &[("backend/run.sh", SH)],
+    ]);
+}
+
+#[test]
+fn a_crash_is_the_candidates_only_if_the_prompt_promised_that_start() {
+    let promised = grade(&answer(&[("run.sh", "exit 1")]), &[]);
+    assert_eq!(promised["rows"]["says"]["status"], "fail");
+    assert_eq!(promised["verdict"], "scored");
+    let guessed = grade(&answer(&[("tidy.sh", "exit 1")]), &[]);
+    assert_error(&guessed, "we could only guess");
+}
+
+#[test]
+fn a_suggested_command_works_when_pasted() {
+    suggestion_works(&[("it's one.sh", SH), ("two.sh", SH)]);
+}
+
+#[test]
+#[ignore = "needs make"]
+fn a_makefile_is_built_once_and_keeps_its_programs_exit_code() {
+    let once = "export X = 1\nrun: made\n\t@[ $$X$$(cat made) = 1once ] && sh say.txt\n.PHONY: made\nmade:\n\techo once >>made\n";
+    each_passes(&[
+        &[("Makefile", once), ("say.txt", SH)],
+        &[
+            (
+                "Makefile",
+                "B = b\nstart: $(B)\n\tsh b\n$(B):\n\tcp say.txt b\n",
+            ),
+            ("say.txt", SH),
+        ],
+        &[
+            ("makefile", "start: serve\nserve:\n\tsh say.txt\n"),
+            ("say.txt", SH),
+        ],
+    ]);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn python_is_started_in_each_of_its_layouts() {
+    let after = |line: &str| format!("{line}\n{PY}");
+    let command = "[project]\nname = 'a'\n[project.scripts]\nsay = \"say.run:go\"\n";
+    each_passes(&[
+        &[
+            ("proxy.py", &after("import helpers")),
+            ("helpers.py", ""),
+            ("test_it.py", ""),
+        ],
+        &[
+            ("say/__main__.py", &after("from . import x")),
+            ("say/x.py", ""),
+            ("say/__init__.py", ""),
+        ],
+        &[
+            ("src/say/__main__.py", &after("from say.x import y")),
+            ("src/say/x.py", "y = 1"),
+        ],
+        &[
+            ("app/main.py", &after("from app import http")),
+            ("app/http.py", ""),
+            ("demo.py", ""),
+        ],
+        &[
+            ("__main__.py", &after("from .x import y")),
+            ("x.py", "y = 1"),
+        ],
+        &[
+            ("src/main.py", &after("from src.x import y")),
+            ("src/x.py", "y = 1"),
+        ],
+        &[
+            ("pyproject.toml", command),
+            ("src/say/run.py", &format!("def go(): exec({PY:?})")),
+        ],
+    ]);
+    suggestion_works(&[("one.py", PY), ("two.py", PY)]);
+}
+
+#[test]
+#[ignore = "needs Python and PyPI"]
+fn pythons_packages_are_installed_wherever_they_are_listed() {
+    let code = format!("import cowsay\n{PY}");
+    let inline =
+        format!("# /// script\n# dependencies = [\n#   'cowsay==6.1',\n# ]\n# ///\n{code}");
+    let poetry = "[tool.poetry.dependencies]\npython = '^3.8'\ncowsay = '^6.0'\n";
+    each_passes(&[
+        &[("a.py", &inline)],
+        &[
+            ("a.py", &code),
+            (
+                "pyproject.toml",
+                "[project]\ndependencies = ['cowsay==6.1']",
+            ),
+        ],
+        &[("a.py", &code), ("../pyproject.toml", poetry)],
+        &[
+            ("a.py", &code),
+            ("requirements.txt", "cowsay==6.1"),
+            ("run.sh", "pip install -qr requirements.txt; python a.py"),
+        ],
+    ]);
+    let folder = answer(&[("a/b.py", &code), ("requirements.txt", "cowsay==6.1")]);
+    for run in [
+        "python3 sample_solution/a/b.py",
+        "cd sample_solution && python3 -m a.b",
+    ] {
+        assert_eq!(grade(&folder, &["--run", run])["points"], 1);
+    }
+}
+
+#[test]
+#[ignore = "needs Node and npm's registry"]
+fn node_is_started_as_npm_would() {
+    let prestart = r#"{"scripts": {"prestart": "cp say.txt made.js", "start": "node made.js"}}"#;
+    let listed = r#"{"dependencies": {"is-number": "7"}}"#;
+    each_passes(&[
+        &[("package.json", prestart), ("say.txt", JS)],
+        &[
+            ("proxy.js", JS),
+            ("eslint.config.js", ""),
+            ("vite.config.mjs", ""),
+        ],
+        &[
+            ("server.js", &format!("require('./app'); {JS}")),
+            ("app.js", ""),
+        ],
+        &[
+            ("package.json", listed),
+            (
+                "node_modules/is-number/index.js",
+                "throw 'built for another machine'",
+            ),
+            ("a.js", &format!("require('is-number'); {JS}")),
+        ],
+    ]);
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn with_no_network_the_packages_that_were_handed_in_are_used() {
+    let settings = format!(
+        "registry=http://127.0.0.1:{}\n",
+        crate::support::dead_port()
+    );
+    let folder = answer(&[
+        ("package.json", r#"{"dependencies": {"say": "1"}}"#),
+        (".npmrc", &settings),
+        ("a.js", "require('say')"),
+    ]);
+    assert_error(&grade(&folder, &[]), "with no network");
+    folder.write("a/sample_solution/node_modules/say/index.js", JS);
+    assert_eq!(grade(&folder, &[])["points"], 1);
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn go_is_built_from_its_one_main_package() {
+    let module = ("go.mod", "module say\n\ngo 1.18\n");
+    each_passes(&[
+        &[
+            module,
+            ("cmd/say/say.go", GO),
+            ("cmd/mock/main.go", "package main"),
+        ],
+        &[("main.go", GO)],
+        &[
+            module,
+            ("main.go", GO),
+            ("run.sh", "go build -o say . && ./say"),
+        ],
+    ]);
+    suggestion_works(&[module, ("cmd/a/main.go", GO), ("cmd/b/main.go", GO)]);
+    let newer = answer(&[("go.mod", "module say\n\ngo 1.99.1\n"), ("main.go", GO)]);
+    assert_error(&grade(&newer, &[]), "too old");
+}
+
+#[test]
+#[ignore = "needs Java"]
+fn java_is_compiled_once_and_started_from_its_main_class() {
+    let packaged = format!("package a.b;\npublic class Say {{ Other o; {JAVA_MAIN} }}");
+    each_passes(&[
+        &[
+            ("src/main/java/a/b/Say.java", &packaged),
+            (
+                "src/main/java/a/b/Other.java",
+                "package a.b; class Other {}",
+            ),
+            ("src/test/java/a/b/SayTest.java", "import org.junit.Test;"),
+        ],
+        &[("say.java", &format!("public class Main {{ {JAVA_MAIN} }}"))],
+    ]);
+}
+
+#[test]
+#[ignore = "needs Python and Node"]
+fn an_old_runtime_is_tried_and_takes_the_blame() {
+    let python = (
+        "pyproject.toml",
+        "[project]\nrequires-python = \">=3.99\"\n",
+    );
+    each_passes(&[&[python, ("a.py", PY)]]);
+    let node = ("package.json", r#"{"engines": {"node": ">=999"}}"#);
+    for (files, version) in [
+        ([python, ("a.py", "?")], "3.99"),
+        ([node, ("a.js", "?")], "999"),
+    ] {
+        let words = format!("it asks for version {version}, and this machine has");
+        assert_error(&grade(&answer(&files), &[]), &words);
+    }
+    let fit = answer(&[(".python-version", "3.8"), ("a.py", "?")]);
+    assert_eq!(grade(&fit, &[])["rows"]["says"]["status"], "fail");
+}
