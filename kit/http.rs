@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 
 /// For a whole message, head and body.
 pub const MAX_MESSAGE_BYTES: u64 = 4 << 20;
+/// A short field takes many times its length in memory.
+const MAX_FIELDS: usize = 500;
 
 /// A request or a response, as received.
 #[derive(Clone, Default)]
@@ -29,6 +31,9 @@ impl HttpMessage {
             return Err(invalid("what came was not HTTP"));
         }
         while let Some((name, value)) = line(reader)?.split_once(':') {
+            if message.fields.len() == MAX_FIELDS {
+                return Err(invalid("it has over 500 header fields"));
+            }
             message
                 .fields
                 .push((name.trim().to_lowercase(), value.trim().to_owned()));

@@ -10,6 +10,9 @@ use serde_json::json;
 use std::net::TcpListener;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+/// Of a path. A log that grew by megabytes a line could soon not be read back.
+const MAX_LOGGED_CHARS: usize = 200;
+
 pub struct HostedEndpoint {
     answers: Answers,
     script: Vec<ScriptWord>,
@@ -48,7 +51,7 @@ impl HostedEndpoint {
             response.fields.push(("X-Request-Id".into(), id.clone()));
             status = Some(response.status);
         }
-        let path = text::safe(request.path());
+        let path = text::safe(&text::clip(request.path(), MAX_LOGGED_CHARS));
         let line =
             json!({"ts": bounded::timestamp(), "request_id": id, "path": path, "status": status});
         // An id that is not in the log would later look forged, so it is never issued.

@@ -3,6 +3,7 @@
 pub mod answers;
 pub mod behaviour;
 mod cassette;
+mod clients;
 pub mod dialect;
 pub mod hosted;
 pub mod journal;

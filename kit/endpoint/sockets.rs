@@ -2,15 +2,18 @@
 //! well-formed or not.
 
 use super::behaviour::{Behaviour, MockResponse};
+use super::clients::{Clients, Connected};
 use crate::http::{HttpMessage, MAX_MESSAGE_BYTES};
 use std::io::{self, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpListener;
 use std::{sync::Arc, thread, time::Duration};
 
 /// Short enough to defeat any timeout on a single read.
 pub const DRIP_PAUSE: Duration = Duration::from_millis(200);
 /// A client that says nothing for this long has been forgotten by its owner.
 const IDLE_LIMIT: Duration = Duration::from_secs(3600);
+/// A limit on our memory counts each thread's whole stack, used or not.
+const STACK_BYTES: usize = 256 << 10;
 
 /// Serves each connection on a thread of its own, for as long as `go_on` says.
 pub fn serve(
@@ -19,26 +22,31 @@ pub fn serve(
     handler: impl Fn(&HttpMessage) -> Behaviour + Send + Sync + 'static,
 ) {
     let handler = Arc::new(handler);
+    let mut clients = Clients::default();
     while go_on() {
-        let Ok((stream, _)) = listener.accept() else {
-            thread::sleep(Duration::from_millis(50));
-            continue;
-        };
-        let handler = Arc::clone(&handler);
-        // A client that leaves early, or for which no thread can start, loses only its own answer.
-        let _ = thread::Builder::new().spawn(move || converse(stream, &*handler));
+        if !clients.are_too_many()
+            && let Ok((stream, _)) = listener.accept()
+        {
+            let (client, handler) = (clients.admit(stream), Arc::clone(&handler));
+            // A client that leaves early, or for which no thread can start, loses only its own answer.
+            let thread = thread::Builder::new().stack_size(STACK_BYTES);
+            if thread.spawn(move || converse(&client, &*handler)).is_ok() {
+                continue;
+            }
+        }
+        // We are out of places, descriptors or threads.
+        clients.drop_one_idle();
+        thread::sleep(Duration::from_millis(1));
     }
 }
 
-fn converse(mut stream: TcpStream, handler: impl Fn(&HttpMessage) -> Behaviour) -> io::Result<()> {
+fn converse(client: &Connected, handler: impl Fn(&HttpMessage) -> Behaviour) -> io::Result<()> {
+    let mut stream = &client.stream;
     stream.set_read_timeout(Some(IDLE_LIMIT))?;
     stream.set_nodelay(true)?;
-    let mut peeker = Peeker {
-        stream: &stream,
-        seen: 0,
-    };
+    let mut peeker = Peeker { client, seen: 0 };
     let behaviour = match read_request(&mut peeker) {
-        Ok(request) => handler(&request),
+        Ok(request) => client.served_by(|| handler(&request)),
         Err(cause) => {
             let error = serde_json::json!({"error": {"message": cause.to_string(), "code": 400}});
             Behaviour::Send(MockResponse::json(400, error))
@@ -52,7 +60,7 @@ fn converse(mut stream: TcpStream, handler: impl Fn(&HttpMessage) -> Behaviour) 
             stream.write_all((response.head() + &response.body).as_bytes())
         }
         Behaviour::Late(delay, response) => {
-            thread::sleep(delay);
+            client.served_by(|| thread::sleep(delay));
             stream.write_all((response.head() + &response.body).as_bytes())
         }
         Behaviour::Drip(response) => {
@@ -72,7 +80,7 @@ fn converse(mut stream: TcpStream, handler: impl Fn(&HttpMessage) -> Behaviour) 
 }
 
 fn read_request(peeker: &mut Peeker) -> io::Result<HttpMessage> {
-    let mut stream = peeker.stream;
+    let mut stream = &peeker.client.stream;
     let mut reader = BufReader::new(peeker.take(MAX_MESSAGE_BYTES));
     let mut request = HttpMessage::read_head(&mut reader)?;
     if request.field("expect").is_some() {
@@ -84,21 +92,22 @@ fn read_request(peeker: &mut Peeker) -> io::Result<HttpMessage> {
 
 /// Leaves its last bytes in the socket: closing with input unread is std's only way to a reset.
 struct Peeker<'a> {
-    stream: &'a TcpStream,
+    client: &'a Connected,
     seen: usize,
 }
 
 impl Peeker<'_> {
     fn consume(&mut self) -> io::Result<()> {
         let seen = std::mem::take(&mut self.seen);
-        self.stream.read_exact(&mut vec![0; seen])
+        (&self.client.stream).read_exact(&mut vec![0; seen])
     }
 }
 
 impl Read for Peeker<'_> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         self.consume()?;
-        self.seen = self.stream.peek(bytes)?;
+        self.seen = self.client.stream.peek(bytes)?;
+        self.client.hold(self.seen)?;
         Ok(self.seen)
     }
 }
