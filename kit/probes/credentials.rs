@@ -4,7 +4,14 @@ use super::{arguments::Arguments, trial::Trial};
 use crate::outcome::{AS_HANDED_IN, CheckOutcome, NotPassed, expect};
 use crate::submission::hand_in::Document;
 use crate::submission::work_dir::{START_TIME, WorkDir};
-use crate::text::mentions;
+use crate::text::{self, mentions};
+use crate::{process::Output, random::Random};
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+
+/// A larger file in the history is data, not something that a person wrote.
+const MAX_TEXT_BYTES: usize = 1 << 20;
 
 /// How providers begin their keys.
 const KEY_PREFIXES: [&str; 13] = [
@@ -120,7 +127,7 @@ fn looks_random(value: &str) -> bool {
             has(char::is_lowercase),
             has(char::is_uppercase),
         ];
-        let distinct = std::collections::BTreeSet::from_iter(part.chars()).len();
+        let distinct = BTreeSet::from_iter(part.chars()).len();
         part.len() >= 12 && distinct >= 8 && kinds.iter().filter(|&&kind| kind).count() >= 2
     };
     let is_token = value
@@ -142,8 +149,8 @@ pub fn none_in_git_history(trial: &Trial, _: &Arguments) -> CheckOutcome {
     if !trial.hand_in().has(".git") {
         return Ok(());
     }
-    let log = "git log --all --patch --unified=0 --format= --no-color --no-ext-diff --no-textconv --src-prefix=a/ --dst-prefix=b/ -- :/ ':(top,exclude)*node_modules/*' ':(top,exclude)*venv/*'";
-    let work_dir = WorkDir::new(trial.submission)?;
+    let log = "git -c core.quotePath=false log --all --patch --full-index --unified=0 --format= --no-color --no-ext-diff --no-textconv --src-prefix=a/ --dst-prefix=b/ -- :/ ':(top,exclude)*node_modules/*' ':(top,exclude)*venv/*'";
+    let mut work_dir = WorkDir::new(trial.submission)?;
     let output = work_dir.spawn(log, &Vec::new())?.end_within(START_TIME * 3);
     let added_lines = |change: &str| {
         let (path, rest) = change.split_once('\n').unwrap_or_default();
@@ -157,6 +164,14 @@ pub fn none_in_git_history(trial: &Trial, _: &Arguments) -> CheckOutcome {
         output.stdout.split("\n+++ b/").skip(1).map(added_lines),
         "git log --all --patch",
     )?;
+    judge(
+        texts_taken_for_binary(&mut work_dir, &output.stdout)?.into_iter(),
+        "git log --all --patch, and git cat-file for what it calls binary",
+    )?;
+    read_to_the_end(&output)
+}
+
+fn read_to_the_end(output: &Output) -> CheckOutcome {
     if output.code() != Some(0) || output.flooded {
         return Err(NotPassed::Review(format!(
             "The git history could not all be read.\n{}",
@@ -164,6 +179,60 @@ pub fn none_in_git_history(trial: &Trial, _: &Arguments) -> CheckOutcome {
         )));
     }
     Ok(())
+}
+
+/// Git shows no lines of a file in UTF-16, or of one that `.gitattributes` calls binary. Their
+/// bytes come through a file, since a process's output is read as UTF-8.
+fn texts_taken_for_binary(work_dir: &mut WorkDir, log: &str) -> Result<Vec<Document>, NotPassed> {
+    let changes = BTreeSet::from_iter(log.split("\nindex ").filter_map(binary_change));
+    if changes.is_empty() {
+        return Ok(Vec::new());
+    }
+    let name = Random::fresh().hex();
+    let list = String::from_iter(changes.iter().map(|(id, path)| format!("{id} {path}\n")));
+    work_dir.plant(&name, &list)?;
+    let script = format!(
+        r#"git cat-file --batch-check='%(objectsize) %(objectname) %(rest)' <{name} >{name}.sizes &&
+        while read -r size rest; do
+            [ "$size" -gt {MAX_TEXT_BYTES} ] || printf '%s\n' "$rest"
+        done <{name}.sizes | git cat-file --batch='%(objectsize) %(rest)' >{name}.blobs"#
+    );
+    read_to_the_end(
+        &work_dir
+            .spawn(&script, &Vec::new())?
+            .end_within(START_TIME * 3),
+    )?;
+    let blobs = work_dir.find(&format!("{name}.blobs"));
+    let blobs = File::open(blobs.ok_or(io::Error::other("git's output is gone"))?)?;
+    Ok(texts_among(BufReader::new(blobs))?)
+}
+
+/// The new blob's id and its path, from `OLD..NEW` and `Binary files a/x and b/x differ`.
+fn binary_change(change: &str) -> Option<(&str, &str)> {
+    let mut lines = change.lines();
+    let id = lines.next()?.split_once("..")?.1.split(' ').next()?;
+    let files = lines.next()?.strip_prefix("Binary files ")?;
+    Some((id, files.strip_suffix(" differ")?.rsplit_once(" and b/")?.1))
+}
+
+/// Each blob is a line with its size and its path, then its bytes and a line break.
+fn texts_among(mut blobs: impl BufRead) -> io::Result<Vec<Document>> {
+    let mut texts = Vec::new();
+    while let Some(head) = blobs.by_ref().lines().next().transpose()? {
+        let (size, path) = head.split_once(' ').unwrap_or_default();
+        let size: usize = size.parse().map_err(io::Error::other)?;
+        let mut bytes = vec![0; size.min(MAX_TEXT_BYTES)];
+        blobs.read_exact(&mut bytes)?;
+        blobs.skip_until(b'\n')?;
+        let text = text::decode(&bytes);
+        if !text.contains('\0') {
+            texts.push(Document {
+                path: path.into(),
+                text,
+            });
+        }
+    }
+    Ok(texts)
 }
 
 /// Names the place and never the value, which may be a live key.

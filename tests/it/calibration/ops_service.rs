@@ -80,6 +80,13 @@ fn key_in_history() {
 }
 
 #[test]
+#[ignore = "needs Python and git"]
+fn key_in_history_as_utf16() {
+    let script = r#"git init -q; printf 'a\0b' >.a.png; python3 -c 'open(".env", "w", encoding="utf-16").write("PORT=1\r\nMODEL_API_KEY=h7Qp2vXr9LmZ4tWc")'; git add -f .; c='git -c user.name=a -c user.email=a@a.invalid commit -q'; $c -m a; git rm -q .env; $c -m b"#;
+    careful().sh(script).moves(SECRETS);
+}
+
+#[test]
 #[ignore = "needs Python"]
 fn times_only_each_read() {
     careful()
