@@ -25,5 +25,7 @@ mod text;
 mod tests;
 
 fn main() -> std::process::ExitCode {
+    // The first call makes the list, so it comes before we open anything.
+    process::inherited_descriptors();
     commands::main()
 }

@@ -8,7 +8,7 @@ use crate::random::Random;
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 use std::{env, fs};
@@ -255,6 +255,27 @@ impl Output {
             said => format!("{ending}, saying:\n{said}"),
         }
     }
+}
+
+/// The descriptors above the three standard ones that were open when we were started.
+pub fn inherited_descriptors() -> &'static [u32] {
+    static INHERITED: OnceLock<Vec<u32>> = OnceLock::new();
+    INHERITED.get_or_init(|| {
+        let listing = fs::read_dir("/proc/self/fd").or_else(|_| fs::read_dir("/dev/fd"));
+        let mut paths = Vec::from_iter(
+            listing
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|item| item.path()),
+        );
+        // The listing had a descriptor of its own, which is closed by now.
+        paths.retain(|path| path.symlink_metadata().is_ok());
+        let numbers = paths
+            .iter()
+            .filter_map(|path| path.file_name()?.to_str()?.parse().ok());
+        numbers.filter(|&number| number > 2).collect()
+    })
 }
 
 /// A script of our own, with no environment but `PATH`. The next argument becomes its `$0`.

@@ -1,8 +1,9 @@
 //! A private folder that goes away with its owner, even when the owner is killed.
 
 use crate::random::Random;
-use std::os::unix::{fs::DirBuilderExt, process::CommandExt};
-use std::path::PathBuf;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 use std::{env, fs};
 
@@ -37,7 +38,30 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
+        unlock(&self.path);
         // Waiting closes the janitor's input first. If it fails, only a temporary folder is left.
         let _ = self.janitor.wait();
+    }
+}
+
+/// Gives us back our rights to every folder under `root`, and follows no link. Go makes its module
+/// cache read-only, and only the superuser can move or empty such a folder.
+///
+/// It reports nothing: the move or the removal that comes next fails if this did.
+pub fn unlock(root: &Path) {
+    let mut folders = vec![root.to_owned()];
+    while let Some(folder) = folders.pop() {
+        let Some(about) = folder.symlink_metadata().ok().filter(fs::Metadata::is_dir) else {
+            continue;
+        };
+        let mode = about.permissions().mode();
+        if mode & 0o700 != 0o700 {
+            let _ = fs::set_permissions(&folder, fs::Permissions::from_mode(mode | 0o700));
+        }
+        for item in fs::read_dir(&folder).into_iter().flatten().flatten() {
+            if item.file_type().is_ok_and(|kind| kind.is_dir()) {
+                folders.push(item.path());
+            }
+        }
     }
 }

@@ -7,6 +7,7 @@ use crate::submission::GivenCommands;
 use crate::submission::sandbox::{self, Sandbox};
 use crate::text::{self, quoted};
 use crate::{parallel, random::Random, scratch::Scratch};
+use std::io::{self, IsTerminal};
 
 /// The flags that a repeat of one row needs again.
 const REPEATED: [&str; 6] = [
@@ -74,7 +75,15 @@ fn wants_sandbox(mode: Option<&str>) -> Result<bool, Quit> {
         return Ok(false);
     }
     match sandbox::works() {
-        Ok(()) => Ok(true),
+        Ok(()) => {
+            // A person is told. A script's stderr stays empty.
+            if let Some(missing) = sandbox::missing_limit()
+                && io::stderr().is_terminal()
+            {
+                text::note(&format!("note: {missing}"));
+            }
+            Ok(true)
+        }
         Err(cause) if mode == "require" => {
             Err(Quit::Trouble(format!("--sandbox require: {cause}")))
         }

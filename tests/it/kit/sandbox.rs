@@ -129,3 +129,159 @@ fn without_bubblewrap_auto_warns_once_and_require_refuses() {
         .exits(3)
         .says("bubblewrap is not installed");
 }
+
+/// Grades the submission `a` after the bash commands `setup`, which may put a `$wrapper` in front.
+fn grade_after(folder: &Folder, setup: &str, sandbox: &str) -> Ran {
+    let script = format!(
+        r#"program=$0; {setup}; exec $wrapper "$program" grade a --packet status-budget --sandbox {sandbox}"#
+    );
+    let mut command = folder.command("bash", &[("PATH", "/usr/bin:/bin")]);
+    run(command
+        .env("HOME", folder.path("home"))
+        .args(["-ec", &script, TAKEHOME]))
+}
+
+/// Root is exempt from file modes and from limits on processes, so it grades as another user.
+const AS_A_USER: &str = r#"mkdir -p tmp; export TMPDIR=$PWD/tmp
+    if [ "$(id -u)" = 0 ]; then
+        cp "$0" takehome; program=$PWD/takehome; chown -R 65534 .
+        wrapper='setpriv --reuid 65534 --regid 65534 --clear-groups'
+    fi"#;
+
+/// A script that prints Y for each line that succeeds and n for each that fails, and then fails.
+fn tries(lines: &[&str]) -> String {
+    let attempt = |line| format!("({line}) >/dev/null 2>&1 && printf Y || printf n\n");
+    format!(
+        "printf '<'\n{}echo '>'; exit 1",
+        String::from_iter(lines.iter().map(attempt))
+    )
+}
+
+#[test]
+#[ignore = "needs bubblewrap and bash"]
+fn no_inherited_descriptor_reaches_a_build_or_a_start() {
+    let folder = with_note(&["a"]);
+    let writes = "for n in 3 9 10 11 200; do bash -c \"echo leaked >&$n\" 2>/dev/null; done";
+    folder
+        .write("a/build.sh", format!("{writes}; true"))
+        .write("a/run.sh", format!("{writes}; echo tried all; exit 1"));
+    for sandbox in ["require", "off"] {
+        for opened in ["exec 3>>outside 9>&3", "exec 3>>outside 10>&3 11>&3 200>&3"] {
+            grade_after(&folder, opened, sandbox).says("tried all");
+            assert_eq!(folder.read("outside"), "", "{opened}, {sandbox}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_path_folder_shows_its_programs_and_nothing_else() {
+    let folder = with_note(&["a"]);
+    let root = folder.0.display();
+    for programs in ["one", "one two three four five"] {
+        folder
+            .write("tools/inbox/rival.py", "x")
+            .write("tools/notes.txt", "x")
+            .write("home/diary", "x")
+            .sh(&format!("cd tools; ln -sf ../home/diary .; for p in {programs}; do echo true >$p; chmod +x $p; done"));
+        let reads = ["inbox/rival.py", "notes.txt", "diary"]
+            .map(|name| format!("grep x {root}/tools/{name}"));
+        folder.write("a/run.sh", tries(&["one", &reads[0], &reads[1], &reads[2]]));
+        let path = format!("{root}/tools:/usr/bin:/bin");
+        grade(&folder, &path, &["a", "--sandbox", "require"]).says("<Ynnn>");
+        grade(&folder, &path, &["a", "--sandbox", "off"]).says("<YYYY>");
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn linked_tools_work_with_their_libraries_and_the_home_stays_hidden() {
+    let folder = with_note(&["a"]);
+    let root = folder.0.display();
+    let reads_its =
+        |library| format!("#!/bin/sh\ncat \"$(dirname \"$(readlink -f \"$0\")\")/{library}\"");
+    folder
+        .write("home/brew/Cellar/brewed/1.2/bin/brewed", reads_its("../../../../opt/other/data"))
+        .write("home/brew/Cellar/other/3/data", "x")
+        .write("home/brew/var/database", "x")
+        .write("home/apps/own/bin/own", reads_its("../lib/data"))
+        .write("home/apps/own/lib/data", "x")
+        .write("home/apps/own/notes", "x")
+        .write("home/loose", "#!/bin/sh")
+        .write("home/diary", "x")
+        .sh("cd home; chmod +x brew/Cellar/*/*/bin/* apps/own/bin/own loose
+            mkdir brew/bin brew/opt; ln -s own apps/current; ln -s brew linked; cd brew
+            ln -s ../Cellar/other/3 opt/other
+            ln -s ../Cellar/brewed/1.2/bin/brewed ../../apps/current/bin/own ../../loose circle bin");
+    let reads = ["brew/var/database", "apps/own/notes", "diary"]
+        .map(|name| format!("cat {root}/home/{name}"));
+    folder.write(
+        "a/run.sh",
+        tries(&["brewed", "own", "loose", &reads[0], &reads[1], &reads[2]]),
+    );
+    let path = format!("{root}/home/linked/bin:/usr/bin:/bin");
+    grade(&folder, &path, &["a", "--sandbox", "require"]).says("<YYYnnn>");
+}
+
+#[test]
+#[ignore = "needs bubblewrap and bash"]
+fn a_linked_resolv_conf_is_followed() {
+    let folder = with_note(&["a"]);
+    folder
+        .write("wsl/resolv.conf", "# the linked file")
+        .write("wsl/other", "# its neighbour")
+        .write(
+            "a/build.sh",
+            format!(
+                "cat /etc/resolv.conf {}/wsl/other >seen; true",
+                folder.0.display()
+            ),
+        )
+        .write("a/run.sh", "echo \"<$(cat seen)>\"; exit 1");
+    let own_etc = r#"wrapper="bwrap --dev-bind / / --tmpfs /etc --ro-bind-try /etc/alternatives /etc/alternatives --symlink $PWD/wsl/resolv.conf /etc/resolv.conf""#;
+    grade_after(&folder, own_etc, "require").says("<# the linked file>");
+}
+
+#[test]
+#[ignore = "needs bubblewrap, bash, setpriv and Linux 5.14"]
+fn memory_and_processes_are_limited_and_address_space_is_not() {
+    let folder = with_note(&["a"]);
+    let script = tries(&[
+        "grep -E 'processes +4096 +4096' /proc/self/limits",
+        "grep -E 'data size +[0-9]+ +[0-9]+' /proc/self/limits",
+        "grep -E 'address space +unlimited' /proc/self/limits",
+        "grep -x 1000 /proc/self/oom_score_adj",
+    ]);
+    folder.write("a/run.sh", script);
+    grade_after(&folder, AS_A_USER, "require").says("<YYYY>");
+}
+
+#[test]
+#[ignore = "needs bubblewrap, bash and setpriv"]
+fn read_only_build_folders_are_moved_and_removed() {
+    let folder = with_note(&["a"]);
+    let locks = r#"mkdir -p "$HOME/go/mod/vendor/x"; chmod -R a-w "$HOME/go""#;
+    folder
+        .write("a/build.sh", locks)
+        .write("a/run.sh", format!("{locks}; echo it started; exit 1"));
+    grade_after(&folder, AS_A_USER, "require").says("it started");
+    assert_eq!(folder.list("tmp"), [""; 0]);
+}
+
+#[test]
+fn a_refusal_by_apparmor_is_named_with_its_remedy() {
+    let folder = with_note(&["a"]);
+    let refusal = "bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted";
+    folder
+        .write(
+            "bin/bwrap",
+            format!("#!/bin/sh\necho '{refusal}' >&2; exit 1"),
+        )
+        .sh("chmod +x bin/bwrap");
+    let path = format!("{}/bin:/usr/bin:/bin", folder.0.display());
+    grade(&folder, &path, &["a", "--sandbox", "require"])
+        .exits(3)
+        .says(refusal)
+        .says("AppArmor")
+        .says("docs/sandbox.md");
+}
