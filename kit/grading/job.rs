@@ -5,9 +5,10 @@ use crate::outcome::{CheckOutcome, NotPassed};
 use crate::packet::checks::{Check, Method, Needs};
 use crate::packet::rules::Rules;
 use crate::probes::exercise::Kind;
-use crate::probes::{steps, trial::Trial};
+use crate::probes::{kept::Kept, steps, trial::Trial};
 use crate::submission::{Doubt, Submission, blame};
 use crate::{parallel, random::Random, text::mentions};
+use std::sync::Arc;
 
 /// In the evidence of a miss that a busy machine could have caused.
 const TIME_SIGNS: [&str; 3] = ["within", "still running", " ms"];
@@ -16,7 +17,7 @@ const TIME_SIGNS: [&str; 3] = ["within", "still running", " ms"];
 pub struct Job<'a> {
     pub rules: &'a Rules,
     pub seed: u64,
-    pub submission: Submission,
+    pub submission: Arc<Submission>,
     /// The request ids in `--access-log`.
     pub issued_ids: Option<Vec<String>>,
 }
@@ -37,18 +38,51 @@ impl Job<'_> {
         } else {
             threads
         };
-        parallel::map(wanted, threads, |check| self.run_after(&first, check))
+        let (sharing, apart): (Vec<&Check>, Vec<&Check>) = wanted
+            .iter()
+            .partition(|check| check.shares && first.is_ok());
+        let mut groups = vec![sharing];
+        groups.extend(apart.into_iter().map(|check| vec![check]));
+        let outcomes = parallel::map(&groups, threads, |group| match group[..] {
+            [] => Vec::new(),
+            [check] => vec![self.run_after(&first, check)],
+            _ => self.run_together(group),
+        });
+        let mut paired = Vec::from_iter(groups.concat().into_iter().zip(outcomes.concat()));
+        paired.sort_by_key(|(check, _)| wanted.iter().position(|other| other.name == check.name));
+        paired.into_iter().map(|(_, outcome)| outcome).collect()
     }
 
-    /// Runs one check in this process. Its values depend on the seed and its name alone, so
-    /// `--only` repeats them, and to add or move another check leaves them as they are.
-    pub fn run_here(&self, check: &Check) -> CheckOutcome {
+    /// Runs checks in this process, one after another. A server is left to the next one only if it
+    /// still passes the first check, so that a failure cannot spoil what follows.
+    pub fn run_here(&self, checks: &[&Check]) -> Vec<CheckOutcome> {
+        let kept = Kept::default();
+        let kept = (checks.len() > 1).then_some(&kept);
+        let mut outcomes = Vec::new();
+        for check in checks {
+            let still_works = |kept| {
+                let random = Random::named(self.seed, &format!("before {}", check.name));
+                self.try_once(self.rules.checks.first(), random, Some(kept))
+                    .is_ok()
+            };
+            if let Some(kept) = kept.filter(|kept| kept.has_server() && !still_works(*kept)) {
+                kept.clear();
+            }
+            // The values depend on the seed and the name alone, so `--only` repeats them, and to
+            // add or move another check leaves them as they are.
+            outcomes.push(self.try_once(check, Random::named(self.seed, &check.name), kept));
+        }
+        outcomes
+    }
+
+    fn try_once(&self, check: &Check, random: Random, kept: Option<&Kept>) -> CheckOutcome {
         let trial = Trial {
             submission: &self.submission,
             exercise: &self.rules.checks.exercise,
             variables: &check.variables,
             issued_ids: self.issued_ids.as_deref(),
-            random: Random::named(self.seed, &check.name),
+            random,
+            kept,
         };
         let outcome = match &check.method {
             Method::Steps(steps) => steps::run(&trial, steps),
@@ -58,6 +92,21 @@ impl Job<'_> {
             Some(cause) => Err(NotPassed::Trouble(cause)),
             None => outcome,
         }
+    }
+
+    /// A miss on a shared server stands only as a finding. Any other gets a server of its own.
+    fn run_together(&self, checks: &[&Check]) -> Vec<CheckOutcome> {
+        let outcomes = machine::beside_others(|| self.dispatch(checks)).unwrap_or_default();
+        let settle = |(index, check): (usize, &&Check)| match outcomes.get(index) {
+            Some(outcome @ (Ok(()) | Err(NotPassed::Review(_)))) => outcome.clone(),
+            Some(outcome @ Err(NotPassed::Fail(_))) if !self.is_scored(check) => outcome.clone(),
+            _ => self.run(check),
+        };
+        checks.iter().enumerate().map(settle).collect()
+    }
+
+    fn is_scored(&self, check: &Check) -> bool {
+        check.is_first || self.rules.rubric.ids().any(|id| check.is_about(id))
     }
 
     /// A server that answers was started rightly, whatever it answers. Of a command we cannot tell.
@@ -106,8 +155,9 @@ impl Job<'_> {
     /// A miss counts only if neither our load nor this machine can have caused it.
     fn run(&self, check: &Check) -> CheckOutcome {
         let mut outcome = machine::beside_others(|| self.attempt(check));
-        let is_scored = check.is_first || self.rules.rubric.ids().any(|id| check.is_about(id));
-        if is_scored && miss_of(&outcome).is_some_and(|said| mentions(&said, &TIME_SIGNS)) {
+        if self.is_scored(check)
+            && miss_of(&outcome).is_some_and(|said| mentions(&said, &TIME_SIGNS))
+        {
             outcome = machine::alone(|| self.attempt(check));
         }
         if let Some(said) = miss_of(&outcome).filter(|_| !check.runs_nothing()) {
@@ -120,10 +170,14 @@ impl Job<'_> {
     }
 
     fn attempt(&self, check: &Check) -> CheckOutcome {
-        if self.submission.sandbox.enabled && !check.runs_nothing() {
-            worker::run_in_sandbox(self, check)
+        self.dispatch(&[check])?.remove(0)
+    }
+
+    fn dispatch(&self, checks: &[&Check]) -> Result<Vec<CheckOutcome>, NotPassed> {
+        if self.submission.sandbox.enabled && !checks[0].runs_nothing() {
+            worker::run_in_sandbox(self, checks)
         } else {
-            self.run_here(check)
+            Ok(self.run_here(checks))
         }
     }
 }

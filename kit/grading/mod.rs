@@ -114,7 +114,7 @@ fn examine(
     let job = Job {
         rules: &packet.rules,
         seed: options.seed,
-        submission,
+        submission: submission.into(),
         issued_ids: options.issued_ids.clone(),
     };
     let outcomes = job.run_checks(wanted, built, options.threads);

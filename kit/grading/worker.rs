@@ -1,7 +1,7 @@
-//! One check in a process of its own, which has a network with only a loopback.
+//! One check, or those that share a server, in a process of their own, which has a network with only a loopback.
 //!
 //! The grader writes the whole job to a file, and starts itself again on that. The worker prints
-//! the outcome.
+//! the outcomes.
 
 use super::job::Job;
 use crate::fields::Fields;
@@ -39,25 +39,30 @@ pub(super) fn write_job(job: &Job) -> io::Result<()> {
     fs::write(submission.scratch.join(JOB_FILE), written.to_string())
 }
 
-pub(super) fn run_in_sandbox(job: &Job, check: &Check) -> CheckOutcome {
+pub(super) fn run_in_sandbox(job: &Job, checks: &[&Check]) -> Result<Vec<CheckOutcome>, NotPassed> {
+    let names = Vec::from_iter(checks.iter().map(|check| check.name.as_str()));
     let mut worker = sandbox::outer();
     worker.arg(env::current_exe()?).arg(COMMAND);
-    worker.arg(&job.submission.scratch).arg(&check.name);
+    worker.arg(&job.submission.scratch).args(&names);
     let output = Process::run(&mut worker, CHECK_TIME)?;
-    let printed = serde_json::from_str(&output.stdout).unwrap_or_default();
-    match read_outcome(Fields(&printed)) {
-        Ok(outcome) => outcome,
-        Err(_) => Err(NotPassed::Trouble(format!(
-            "the check {} broke down: {}",
-            check.name,
-            output.summary()
-        ))),
+    let printed = output
+        .stdout
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap_or_default());
+    let outcomes =
+        Vec::from_iter(printed.map_while(|line: Value| read_outcome(Fields(&line)).ok()));
+    if outcomes.len() != checks.len() {
+        let (names, ending) = (names.join(", "), output.summary());
+        return Err(NotPassed::Trouble(format!(
+            "the check {names} broke down: {ending}"
+        )));
     }
+    Ok(outcomes)
 }
 
-/// The worker's side. `words` are the scratch folder and the check's name.
+/// The worker's side. `words` are the scratch folder and the checks' names.
 pub fn main(words: &[String]) -> Result<(), String> {
-    let [scratch, name] = words else {
+    let [scratch, names @ ..] = words else {
         return Err(format!("{COMMAND} is only for the grader itself"));
     };
     let written = text::read(&Path::new(scratch).join(JOB_FILE), MAX_JOB_MIB)?;
@@ -68,12 +73,14 @@ pub fn main(words: &[String]) -> Result<(), String> {
     let job = Job {
         rules: &rules,
         seed: fields.whole_number("seed")?,
-        submission: read_submission(fields.object("submission")?)?,
+        submission: read_submission(fields.object("submission")?)?.into(),
         issued_ids: fields.optional("issued_ids", Fields::texts)?,
     };
-    let check = rules.checks.list.iter().find(|check| check.name == *name);
-    let outcome = job.run_here(check.ok_or(format!("no check is called {name}"))?);
-    text::say(&write_outcome(&outcome).to_string());
+    let mut checks = Vec::from_iter(&rules.checks.list);
+    checks.retain(|check| names.contains(&check.name));
+    for outcome in job.run_here(&checks) {
+        text::say(&write_outcome(&outcome).to_string());
+    }
     Ok(())
 }
 

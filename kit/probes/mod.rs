@@ -13,6 +13,7 @@ pub mod exercise;
 mod fallback;
 mod files;
 mod health;
+pub mod kept;
 mod patch_client;
 mod program;
 mod receipt;

@@ -2,7 +2,7 @@
 
 use super::exchange::{Exchange, Reaction};
 use super::exercise::{BodyPlan, Kind, RequestPlan, RunPlan, Variables};
-use super::{trial::Trial, values::Values};
+use super::{kept::Loan, trial::Trial, values::Values};
 use crate::endpoint::mock::{MockEndpoint, ScriptEntry};
 use crate::endpoint::script::ScriptWord;
 use crate::http::HttpRequest;
@@ -28,10 +28,10 @@ const AFTERMATH: Duration = Duration::from_millis(500);
 
 pub struct Program<'t> {
     /// Declared first, so that it stops before its folder goes.
-    server: Option<RunningServer>,
-    pub endpoint: MockEndpoint,
-    _endpoint_port: Claim,
-    pub work_dir: WorkDir<'t>,
+    server: Loan<'t, Option<RunningServer>>,
+    pub endpoint: Loan<'t, MockEndpoint>,
+    _endpoint_port: Loan<'t, Claim>,
+    pub work_dir: Loan<'t, WorkDir>,
     pub values: Values,
     trial: &'t Trial<'t>,
     /// On top of the exercise's own.
@@ -42,16 +42,25 @@ pub struct Program<'t> {
 }
 
 impl<'t> Program<'t> {
-    /// Nothing runs yet.
+    /// Nothing runs yet, unless the check before has left its server.
     pub fn new(trial: &'t Trial) -> Result<Program<'t>, NotPassed> {
-        let endpoint_port = ports::claim_free()?;
-        let endpoint = MockEndpoint::start(endpoint_port.port)?;
+        let kept = trial.kept.filter(|_| trial.variables.is_empty());
+        if let Some(kept) = kept.filter(|kept| !kept.has_server()) {
+            kept.clear();
+        }
+        let endpoint_port = Loan::of(kept.map(|kept| &kept.endpoint_port), ports::claim_free)?;
+        let mut endpoint = Loan::of(kept.map(|kept| &kept.endpoint), || {
+            MockEndpoint::start(endpoint_port.port)
+        })?;
+        endpoint.follow(&[ScriptWord::Ok.into()])?;
         let mut program = Program {
-            server: None,
+            server: Loan::of(kept.map(|kept| &kept.server), || Ok(None))?,
             values: Values::draw(trial.exercise, &trial.random, &endpoint),
             endpoint,
             _endpoint_port: endpoint_port,
-            work_dir: WorkDir::new(trial.submission)?,
+            work_dir: Loan::of(kept.map(|kept| &kept.work_dir), || {
+                WorkDir::new(trial.submission)
+            })?,
             trial,
             variables: trial.variables.clone(),
             script: vec![ScriptWord::Ok.into()],
@@ -68,6 +77,12 @@ impl<'t> Program<'t> {
 
     /// Holds from the next start or run. `None` unsets it.
     pub fn set_variable(&mut self, name: &str, value: Option<&str>) {
+        // A server with other variables than the usual is neither taken over nor left behind.
+        if self.server.make_private()
+            && let Some(server) = self.server.take()
+        {
+            self.work_dir.keep(server.process.stop());
+        }
         self.variables.push((name.into(), value.map(String::from)));
     }
 
@@ -157,7 +172,7 @@ impl<'t> Program<'t> {
         let mut exchange = self.sender(address)(request);
         exchange.sent += &self.circumstances(&[]);
         if let (Reaction::NoResponse(cause), Some(server)) =
-            (&mut exchange.reaction, &mut self.server)
+            (&mut exchange.reaction, &mut *self.server)
             && wait_until(DYING_TIME, || server.is_dead())
         {
             *cause += &format!(
@@ -246,7 +261,7 @@ impl<'t> Program<'t> {
             self.work_dir.finish(server.process)?;
         }
         let env = self.env(&[]);
-        self.server = Some(RunningServer::start(
+        *self.server = Some(RunningServer::start(
             &mut self.work_dir,
             self.trial.exercise.port,
             &env,
@@ -262,7 +277,7 @@ impl<'t> Program<'t> {
 
     /// Lets the work folder's search see what a running server has said so far.
     pub fn keep_output(&mut self) {
-        if let Some(server) = &mut self.server {
+        if let Some(server) = &mut *self.server {
             self.work_dir.keep(server.process.output());
         }
     }

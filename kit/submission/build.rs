@@ -8,6 +8,7 @@ use super::start::{Start, TOOL_SETTINGS};
 use super::{Submission, blame, tree};
 use crate::outcome::NotPassed;
 use crate::process::{Output, Process};
+use crate::scratch;
 use crate::text::{clip, mentions, quoted};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -41,6 +42,7 @@ pub fn build(submission: &Submission, start: &Start) -> Result<String, NotPassed
         }
         printed = judge(output, script)?;
     }
+    scratch::unlock(&work_dir);
     share_bulky(&work_dir, &submission.scratch.join("shared"))?;
     tree::copy_all(&work_dir, &submission.scratch.join("master"))?;
     let binary = Path::new(".").join(printed.lines().last().unwrap_or_default());

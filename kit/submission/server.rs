@@ -86,7 +86,7 @@ impl RunningServer {
         default_port: Option<u16>,
         env: &Env,
     ) -> Result<RunningServer, NotPassed> {
-        let mut ports = ServerPorts::claim(work_dir.submission, default_port)?;
+        let mut ports = ServerPorts::claim(&work_dir.submission, default_port)?;
         let (process, address) = boot(work_dir, &ports, env)?;
         if address.port() == ports.given.port {
             work_dir.submission.honours_port.store(true, SeqCst);

@@ -3,12 +3,12 @@
 use super::{Submission, blame, sandbox::Launch, start, tree, turns::Turn};
 use crate::outcome::NotPassed;
 use crate::process::{MAX_OUTPUT_MIB, Output, Process};
-use crate::{random::Random, text};
+use crate::{random::Random, scratch, text};
 use std::fs;
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, atomic::Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 /// To start, or to exit.
@@ -23,8 +23,8 @@ const STDIN_FILE: &str = ".stdin";
 /// Variables for the submission, on top of the few that every command gets.
 pub type Env = Vec<(String, String)>;
 
-pub struct WorkDir<'s> {
-    pub submission: &'s Submission,
+pub struct WorkDir {
+    pub submission: Arc<Submission>,
     path: PathBuf,
     /// The file system's own time when the copy was made.
     made: (i64, i64),
@@ -40,14 +40,15 @@ pub struct Written {
     pub text: String,
 }
 
-impl<'s> WorkDir<'s> {
-    pub fn new(submission: &'s Submission) -> io::Result<WorkDir<'s>> {
+impl WorkDir {
+    pub fn new(submission: &Arc<Submission>) -> io::Result<WorkDir> {
         let mut path = submission
             .scratch
             .join(format!("run-{}", Random::fresh().hex()));
         if submission.is_pinned.load(SeqCst) {
             path.set_file_name("copy");
             if path.exists() {
+                scratch::unlock(&path);
                 fs::remove_dir_all(&path)?;
             }
         }
@@ -55,7 +56,7 @@ impl<'s> WorkDir<'s> {
         fs::write(path.join("made"), "")?;
         let made = path.join("made").metadata()?;
         Ok(WorkDir {
-            submission,
+            submission: Arc::clone(submission),
             path,
             made: (made.ctime(), made.ctime_nsec()),
             outputs: Vec::new(),
@@ -119,7 +120,7 @@ impl<'s> WorkDir<'s> {
     pub fn find(&self, relative: &str) -> Option<PathBuf> {
         let Submission {
             mishaps, scratch, ..
-        } = self.submission;
+        } = &*self.submission;
         let find_in = |place: &PathBuf| mishaps.note(tree::find_file(place, relative, scratch))?;
         self.places().iter().find_map(find_in)
     }
@@ -235,8 +236,9 @@ impl<'s> WorkDir<'s> {
     }
 }
 
-impl Drop for WorkDir<'_> {
+impl Drop for WorkDir {
     fn drop(&mut self) {
+        scratch::unlock(&self.path);
         // Whatever is left goes with the scratch folder.
         let _ = fs::remove_dir_all(&self.path);
     }

@@ -12,14 +12,14 @@ mod steps;
 use super::field::{Field, Keys, Problem, check_id};
 use super::rubric::check_version;
 use super::yaml::{self, Entry, Yaml};
-use crate::probes::exercise::{Exercise, Variables};
+use crate::probes::exercise::{Exercise, Kind, Variables};
 use crate::probes::{Judge, Probe, arguments::Arguments, steps::Step, values::Values};
 
 const KEYS: [&str; 9] = [
     "version", "name", "settings", "values", "start", "request", "answer", "checks", "findings",
 ];
-const CHECK_KEYS: [&str; 8] = [
-    "decides", "rule", "first", "needs", "env", "steps", "use", "with",
+const CHECK_KEYS: [&str; 9] = [
+    "decides", "rule", "first", "needs", "shares", "env", "steps", "use", "with",
 ];
 /// Some thousands of lines.
 const MAX_BYTES: usize = 256 * 1024;
@@ -45,6 +45,8 @@ pub struct Check {
     /// The happy path. A packet has one, and it runs before the others.
     pub is_first: bool,
     pub needs: Needs,
+    /// Whether it may take over the running server of another such check.
+    pub shares: bool,
     pub variables: Variables,
     pub method: Method,
 }
@@ -154,6 +156,7 @@ fn read_check(field: Field, exercise: &Exercise) -> Result<Check, Problem> {
         rule: prose(keys.need("rule")?)?,
         is_first,
         needs: Needs::Working,
+        shares: keys.read("shares", Field::flag)?.unwrap_or(false),
         variables: keys.read("env", shapes::variables)?.unwrap_or_default(),
         method: read_method(field, &keys, exercise)?,
     };
@@ -161,6 +164,16 @@ fn read_check(field: Field, exercise: &Exercise) -> Result<Check, Problem> {
         return Err(
             field.wrong("cannot be first: that check must run the program, and be able to pass")
         );
+    }
+    if is_first
+        || check.runs_nothing()
+        || !check.variables.is_empty()
+        || exercise.kind == Kind::Command
+    {
+        keys.forbid(
+            &["shares"],
+            "is for a check of a server that is not first and has no env",
+        )?;
     }
     check.needs = match keys.read("needs", |needs| needs.choice(&["working", "started"]))? {
         Some("started") => Needs::Started,
