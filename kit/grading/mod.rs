@@ -37,6 +37,7 @@ pub struct Options {
 pub struct Source {
     /// Unique within a run, and within its results folder.
     pub name: String,
+    /// An absolute path, or a git URL.
     pub path: PathBuf,
     /// The path as the reviewer typed it.
     pub typed: String,
@@ -101,7 +102,8 @@ fn examine(
         &options.sandbox,
         packet.files.handed_out_texts(),
     );
-    submission::unpack(&source.path, &submission.hand_in_path(), &options.left_out)?;
+    let hand_in = submission.hand_in_path();
+    submission::unpack_for(&options.given, &source.path, &hand_in, &options.left_out)?;
     graded.differing_copies = packet.differing_copies(&submission.hand_in_path());
     let built = machine::beside_others(|| submission.build(&options.given));
     if built.is_ok() {

@@ -14,7 +14,7 @@ mod unpack;
 pub mod work_dir;
 
 pub use start::{is_code, is_solution};
-pub use unpack::unpack;
+pub use unpack::{is_git_url, unpack, unpack_for};
 
 use crate::outcome::{CheckOutcome, NotPassed};
 use crate::text::quoted;

@@ -1,0 +1,45 @@
+//! How much one submission may unpack to, all its layers together.
+
+use crate::submission::tree::{LEFT_OUT, TreeEntry};
+
+pub const MAX_MIB: u64 = 256;
+const MAX_FILES: usize = 50_000;
+pub const NODE_MODULES: &str = "node_modules";
+
+#[derive(Clone, Copy, Default)]
+pub struct Bulk {
+    pub files: usize,
+    pub bytes: u64,
+}
+
+impl Bulk {
+    pub fn of(entries: &[TreeEntry]) -> Bulk {
+        let files = entries.iter().filter(|entry| entry.about.is_file());
+        Bulk {
+            files: entries.len(),
+            bytes: files.map(|file| file.about.len()).sum(),
+        }
+    }
+
+    /// Refuses a sum that is over the limits.
+    pub fn plus(self, more: Bulk) -> Result<Bulk, String> {
+        let sum = Bulk {
+            files: self.files + more.files,
+            bytes: self.bytes.saturating_add(more.bytes),
+        };
+        if sum.files > MAX_FILES || sum.bytes > MAX_MIB << 20 {
+            return Err(too_large());
+        }
+        Ok(sum)
+    }
+}
+
+pub fn too_large() -> String {
+    format!("refused: a submission may unpack to {MAX_MIB} MiB in {MAX_FILES} files at most")
+}
+
+/// Calls `attempt` with the names to leave out. If that fails, it is called once more with
+/// `node_modules` among them, since packages can be installed again.
+pub fn sparing<T>(attempt: impl Fn(&[&str]) -> Result<T, String>) -> Result<T, String> {
+    attempt(&LEFT_OUT).or_else(|_| attempt(&[&LEFT_OUT[..], &[NODE_MODULES]].concat()))
+}
