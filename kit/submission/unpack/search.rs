@@ -139,7 +139,7 @@ impl Seeker<'_> {
 
     /// Whether a word of `--run` or `--build` begins with this entry's name.
     fn is_named_by_reviewer(&self, entry: &TreeEntry) -> bool {
-        let name = tree::name(&entry.path);
+        let name = &*entry.path.to_string_lossy();
         let is_edge = |c: char| " '\"=;&()".contains(c);
         let mut commands = [&self.given.run, &self.given.build].into_iter().flatten();
         commands.any(|command| {
