@@ -2,7 +2,7 @@
 
 use super::limits::{self, MAX_MIB};
 use crate::process::{self, Output, Process};
-use crate::text::mentions;
+use crate::text::{clip, mentions};
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
@@ -65,7 +65,7 @@ pub fn script(script: &str, folder: &Path) -> Command {
 /// What the command printed. `thing` is what it opens, for a message.
 pub fn run(command: &mut Command, thing: &str) -> Result<String, String> {
     let cannot_open = |cause: String| format!("cannot open the {thing}: {cause}");
-    let mut output = Process::run(command, TIME).map_err(|cause| cannot_open(cause.to_string()))?;
+    let output = Process::run(command, TIME).map_err(|cause| cannot_open(cause.to_string()))?;
     // Unzip counts a file that it skipped as a mere warning.
     if output.code() == Some(0) && !output.stderr.contains(" skipping: ") && !output.flooded {
         return Ok(output.stdout);
@@ -73,8 +73,6 @@ pub fn run(command: &mut Command, thing: &str) -> Result<String, String> {
     if output.flooded || output.stderr.contains("File too large") {
         return Err(limits::too_large());
     }
-    let lines = output.stderr.lines();
-    output.stderr = Vec::from_iter(lines.filter(|line| !line.starts_with("caution"))).join("\n");
     Err(cannot_open(explain(&output)))
 }
 
@@ -82,11 +80,9 @@ fn explain(output: &Output) -> String {
     if output.status.is_none() {
         return format!("it took over {} s", TIME.as_secs());
     }
-    let known = CAUSES
-        .iter()
-        .find(|(signs, _)| mentions(&output.stderr, signs));
-    match known {
-        Some((_, cause)) => format!("{cause}; {}", output.summary()),
-        None => output.summary(),
-    }
+    let lines = output.stderr.lines().map(str::trim);
+    let said = Vec::from_iter(lines.filter(|line| !line.starts_with("caution"))).join("\n");
+    let known = CAUSES.iter().find(|(signs, _)| mentions(&said, signs));
+    let cause = known.map_or("the tool that reads it failed", |(_, cause)| cause);
+    format!("{cause}\n{}", clip(said.trim(), 700))
 }

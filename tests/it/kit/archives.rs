@@ -416,11 +416,16 @@ fn a_repositorys_history_is_searched_and_the_row_can_be_repeated() {
     committed(&folder);
     folder.sh(&format!("cd work; rm .env; {COMMIT}"));
     let url = format!("file://{}", folder.path("work").display());
-    let found = grade(&folder, &[&url]).exits(1).says("git log").text();
+    let words = format!(
+        "grade --packet ops-service --only secrets_absent --json --run {}",
+        env!("CARGO_BIN_EXE_ops-service")
+    );
+    let ran = folder.takehome(&[Vec::from_iter(words.splitn(8, ' ')), vec![&url]].concat());
+    let found = ran.exits(1).says("a credential at .env:1").text();
     let flags = found.split("\"takehome grade").nth(1).unwrap();
     let flags = flags.split('"').next().unwrap();
     let again = folder.sh(&format!("'{TAKEHOME}' grade {flags} || [ $? = 1 ]"));
-    again.says("work: status-budget");
+    again.says("work: ops-service").says(".env:1");
 }
 
 #[test]
