@@ -71,9 +71,11 @@ pub fn discover(root: &Path) -> Result<Option<Start>, String> {
     let places = Place::all(root)?;
     let mut ways = Vec::new();
     for (index, place) in places.iter().enumerate() {
-        let has_rival = !ways.is_empty();
+        let holds_a_solution =
+            |file: &SourceFile| file.path.split('/').any(|part| is_solution(part.as_ref()));
+        let has_rival = place.files.iter().any(holds_a_solution) || entry::mixes_languages(place);
         for mut way in STACKS.iter().flat_map(|stack| (stack.ways)(place)) {
-            if way.basis == Basis::Script && (has_rival || entry::mixes_languages(place)) {
+            if way.basis == Basis::Script && has_rival {
                 way.basis = Basis::Guess;
             }
             ways.push((index, way));

@@ -1,6 +1,7 @@
 //! Our own trouble, and our own load, never count against a candidate.
 
-use super::grade::{grade_status, with_note};
+use super::grade::{STATUS_SERVICE, grade_status, with_note};
+use super::manual::packet;
 use super::stacks::{SH, answer, assert_error, grade};
 use crate::support::TAKEHOME;
 
@@ -83,6 +84,38 @@ fn a_late_run_is_tried_again_before_it_counts() {
         let result = grade(&folder, &["--sandbox", "off"]);
         assert_eq!(result["rows"]["says"]["status"], status);
         assert_eq!(folder.read("log").matches('+').count(), 2);
+    }
+}
+
+#[test]
+fn checks_share_a_server_and_a_failure_spoils_no_other() {
+    let check = |name: &str, more: &str, step: &str, status: u16| {
+        format!(
+            "  {name}: {{decides: [{name}], rule: A rule., {more}: true, steps: [{step}, expect: {{status: {status}}}]}}\n"
+        )
+    };
+    let checks = |third: &str, status: u16| {
+        "version: 1\nname: s\nstart: {kind: server}\nrequest: {method: GET, path: /status}\nchecks:\n".to_owned()
+            + &check("a", "first", "send: {}", 200)
+            + &check("b", "shares", "send: {}", 200)
+            + &check("c", "shares", third, status)
+            + &check("d", "shares", "send: {}", 200)
+    };
+    // The third is harmless, or changes the server, or misses and so is tried on a fresh one.
+    let cases = [
+        ("send: {}", 200, 2, 4),
+        ("start: {env: {X: 1}}, send: {}", 200, 4, 4),
+        ("send: {}", 418, 3, 3),
+    ];
+    for (third, status, starts, points) in cases {
+        let folder = packet(&checks(third, status));
+        let log = folder.path("log");
+        folder.write(
+            "a/run.sh",
+            format!("echo >>'{}'; exec '{STATUS_SERVICE}'", log.display()),
+        );
+        assert_eq!(grade(&folder, &["--sandbox", "off"])["points"], points);
+        assert_eq!(folder.read("log").len(), starts, "{third}");
     }
 }
 
