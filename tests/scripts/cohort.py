@@ -3,6 +3,7 @@
 
 one     one Python submission, five times
 thirty  thirty zipped submissions together, and then one at a time
+beside  those thirty, and the FastAPI example, with this grader and the one that OTHER_TAKEHOME names
 seeds   right and subtly wrong submissions with twenty seeds, beside a busy loop for each core
 """
 
@@ -54,11 +55,11 @@ def zipped(folder, count):
         yield shutil.make_archive(copy, "zip", copy)
 
 
-def grade(*words):
+def grade(*words, grader=TAKEHOME):
     """Returns the seconds taken, and each submission's statuses."""
     began = time.monotonic()
     ran = subprocess.run(
-        [TAKEHOME, "grade", "--json", "--sandbox", "require", *words],
+        [grader, "grade", "--json", "--sandbox", "require", *words],
         stdout=subprocess.PIPE,
         check=False,
     )
@@ -83,6 +84,22 @@ def thirty(folder):
     return f"{together:.0f} s together and {in_turn:.0f} s one at a time, with the same statuses"
 
 
+def beside(folder):
+    # With a run.sh and a requirements.txt, so that any release can start it.
+    fastapi = shutil.copytree(EXAMPLES / "fastapi", Path(folder) / "fastapi")
+    (fastapi / "sample_solution/pyproject.toml").unlink()
+    (fastapi / "sample_solution/requirements.txt").write_text("fastapi\nhttpx\nuvicorn\n")
+    start = 'exec python3 -m uvicorn app.main:app --port "$PORT"\n'
+    (fastapi / "sample_solution/run.sh").write_text(start)
+    said = []
+    for name, paths in [("FastAPI", [fastapi]), ("thirty", list(zipped(folder, 30)))]:
+        theirs, expected = grade(*paths, grader=os.environ["OTHER_TAKEHOME"])
+        ours, statuses = grade(*paths)
+        assert statuses == expected
+        said.append(f"{name} {ours:.0f} s against {theirs:.0f} s, or {ours / theirs:.0%}")
+    return "; ".join(said)
+
+
 def seeds(folder):
     zips = list(zipped(folder, len(KINDS)))
     _, expected = grade(*zips)
@@ -100,9 +117,9 @@ def seeds(folder):
 
 
 if __name__ == "__main__":
-    runs = {run.__name__: run for run in [one, thirty, seeds]}
+    runs = {run.__name__: run for run in [one, thirty, beside, seeds]}
     if set(sys.argv[1:]) - set(runs):
         sys.exit(__doc__)
-    for chosen in sys.argv[1:] or runs:
+    for chosen in sys.argv[1:] or ["one", "thirty", "seeds"]:
         with tempfile.TemporaryDirectory() as scratch:
             print(f"{chosen}: {runs[chosen](scratch)}", flush=True)

@@ -21,6 +21,17 @@ const MAIN_GUARDS: [&str; 4] = [
     "__FILE__ ==",
 ];
 
+/// In a script that listens on a port, and not in one that only calls it.
+const SERVER_SIGNS: [&str; 7] = [
+    "serve_forever",
+    "listen(",
+    "Listen",
+    "serve(",
+    "Server",
+    "app.run(",
+    "run_app(",
+];
+
 /// Whether a path is that of a test, a mock or a tool's settings.
 pub fn is_side(path: &str) -> bool {
     let path = path.to_lowercase();
@@ -86,7 +97,10 @@ pub fn mixes_languages(place: &Place) -> bool {
 
 pub fn script(file: &SourceFile, interpreter: &str) -> Way {
     let run = format!("{interpreter} {}", quoted(&format!("./{}", file.path)));
-    Way::new(&file.path, basis(file), run)
+    Way {
+        serves: SERVER_SIGNS.iter().any(|sign| file.text.contains(sign)),
+        ..Way::new(&file.path, basis(file), run)
+    }
 }
 
 pub fn scripts(place: &Place, extension: &str, interpreter: &str) -> Vec<Way> {
@@ -106,8 +120,8 @@ pub fn ranked(mut ways: Vec<Way>) -> Vec<Way> {
     ways
 }
 
-/// What is left of equally founded ways when names and depth have had their say, and whether they
-/// had any.
+/// What is left of equally founded ways when names, signs of a server and depth have had their
+/// say, and whether they had any.
 pub fn likeliest(mut ways: Vec<Way>) -> (Vec<Way>, bool) {
     let count = ways.len();
     let rank = |way: &Way| {
@@ -118,6 +132,7 @@ pub fn likeliest(mut ways: Vec<Way>) -> (Vec<Way>, bool) {
             .any(|name| stem.eq_ignore_ascii_case(name));
         (
             !has_main_name,
+            !way.serves,
             path.iter().filter(|part| *part != "src").count(),
         )
     };

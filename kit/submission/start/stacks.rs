@@ -117,6 +117,8 @@ pub struct Way {
     /// The text of the launcher that `run` leads to, if it leads to one.
     pub calls: String,
     pub is_run_from_root: bool,
+    /// Whether its source seems to listen on a port.
+    pub serves: bool,
 }
 
 /// What a way rests on, the firmest first. From `Recipe` on, the prompt promises nothing.
@@ -148,6 +150,7 @@ impl Way {
             run: Some(run),
             calls: String::new(),
             is_run_from_root: false,
+            serves: false,
         }
     }
 

@@ -13,8 +13,8 @@ pub fn take_along(paths: &[PathBuf], root: &Path) -> io::Result<()> {
     for path in paths {
         let name = path.file_name().unwrap_or_default();
         let is_in = |folder: &Path| {
-            folder.join(name).is_symlink()
-                || !matches!(tree::find(folder, &name.to_string_lossy()), Ok(None))
+            let found = tree::find(folder, &name.to_string_lossy());
+            folder.join(name).symlink_metadata().is_ok() || matches!(found, Ok(Some(_)))
         };
         let would_hide = path.is_file() && solution.as_deref().is_some_and(is_in);
         let mut folder = root.to_owned();

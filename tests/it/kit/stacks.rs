@@ -158,6 +158,7 @@ fn python_is_started_in_each_of_its_layouts() {
             ("src/say/run.py", &format!("def go(): exec({PY:?})")),
         ],
     ]);
+    each_passes(&[&[("poke.py", ""), ("quoted.py", &after("# serve_forever"))]]);
     suggestion_works(&[("one.py", PY), ("two.py", PY)]);
 }
 
