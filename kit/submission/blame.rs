@@ -50,7 +50,9 @@ const NO_NETWORK_SIGNS: [&str; 7] = [
     "dial tcp: lookup",
 ];
 /// From a program that has started, these could be about its model.
-const NO_REGISTRY_SIGNS: [&str; 8] = [
+const NO_REGISTRY_SIGNS: [&str; 10] = [
+    "no plugin found for prefix",
+    "dependencies could not be resolved",
     "could not transfer artifact",
     "dial tcp",
     "newconnectionerror",

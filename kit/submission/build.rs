@@ -4,12 +4,12 @@
 //! `master` is the result, and `shared` holds the bulky parts that every copy links to.
 
 use super::sandbox::{self, Launch};
-use super::start::{Start, TOOL_SETTINGS};
+use super::start::{SEVERAL_BINARIES, Start, TOOL_SETTINGS};
 use super::{Submission, blame, tree};
 use crate::outcome::NotPassed;
 use crate::process::{Output, Process};
 use crate::scratch;
-use crate::text::{clip, mentions, quoted};
+use crate::text::{clip, quoted};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{fs, io, time::Duration};
@@ -40,7 +40,7 @@ pub fn build(submission: &Submission, start: &Start) -> Result<String, NotPassed
                 output
             };
         }
-        printed = judge(output, script)?;
+        printed = judge(output, start, script)?;
     }
     scratch::unlock(&work_dir);
     share_bulky(&work_dir, &submission.scratch.join("shared"))?;
@@ -76,7 +76,7 @@ fn run(submission: &Submission, folder: &str, script: &str, is_build: bool) -> i
 }
 
 /// Returns what a build that worked has printed.
-fn judge(output: Output, script: &str) -> Result<String, NotPassed> {
+fn judge(output: Output, start: &Start, script: &str) -> Result<String, NotPassed> {
     let last_step = script.rsplit(" && ").next().unwrap_or(script);
     let failed = format!(
         "the build (up to {}) failed: {}",
@@ -93,11 +93,8 @@ fn judge(output: Output, script: &str) -> Result<String, NotPassed> {
             "the build took over {} s",
             BUILD_TIME.as_secs()
         ))),
-        _ if mentions(&output.stderr, &["could not determine which binary"]) => {
-            Err(NotPassed::Trouble(format!(
-                "it has several binaries: choose with --run 'cargo run --bin NAME', or if this is your own answer, add run.sh. Cargo says: {}",
-                output.summary()
-            )))
+        _ if output.stderr.contains(SEVERAL_BINARIES) => {
+            Err(NotPassed::Trouble(start.choice_of_binaries(&output.stderr)))
         }
         _ => Err(blame::our_trouble(&output).map_or(NotPassed::Dead(failed), NotPassed::Trouble)),
     }

@@ -71,9 +71,9 @@ fn every_link_and_test_that_a_page_names_exists() {
         }
         // Only a test has a name of so many words.
         let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-        for name in
-            words.filter(|word| word.matches('_').count() > 3 && !word.contains("sample_solution"))
-        {
+        for name in words.filter(|word| {
+            word.trim_matches('_').matches('_').count() > 3 && !word.contains("sample_solution")
+        }) {
             assert!(tests.contains(&format!("fn {name}(")), "{page}: {name}");
         }
     }

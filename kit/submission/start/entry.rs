@@ -1,8 +1,8 @@
 //! Which of several source files is the one to start.
 
-use super::is_code;
 use super::place::{Place, SourceFile};
 use super::stacks::{Basis, Way};
+use super::{is_code, is_solution};
 use crate::text::{mentions, quoted};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -13,6 +13,8 @@ const MAIN_NAMES: [&str; 6] = ["main", "__main__", "server", "app", "index", "cl
 const SIDE_WORDS: &str = "test tests testdata spec conftest setup init mock mocks fake stub build config conf gulpfile gruntfile noxfile example examples docs fixtures dist";
 /// In a line by which a file uses another.
 const IMPORT_SIGNS: [&str; 4] = ["import", "require", "from ", "include"];
+/// Their names hold words, such as "server", that people also call their own files.
+const STANDARD_MODULES: [&str; 3] = ["http.server", "urllib", "node:"];
 /// In a file that can be started, even if another uses it.
 const MAIN_GUARDS: [&str; 4] = [
     "__main__",
@@ -47,7 +49,7 @@ pub fn points(mut files: Vec<&SourceFile>) -> Vec<&SourceFile> {
         let imports = file
             .text
             .lines()
-            .filter(|line| mentions(line, &IMPORT_SIGNS));
+            .filter(|line| mentions(line, &IMPORT_SIGNS) && !mentions(line, &STANDARD_MODULES));
         for word in imports.flat_map(words) {
             users.entry(word).or_default().push(&file.path);
         }
@@ -81,8 +83,36 @@ pub fn basis(file: &SourceFile) -> Basis {
     }
 }
 
-/// Then its one script may be no more than a client for a program that we cannot start.
-pub fn mixes_languages(place: &Place) -> bool {
+/// Whether the prompt promises this start. Of a script among others, that takes signs that it is the main one.
+pub fn is_promised(place: &Place, way: &Way) -> bool {
+    if way.basis != Basis::Script {
+        return way.basis < Basis::Script;
+    }
+    let mut others = place
+        .files
+        .iter()
+        .filter(|file| file.path != way.name && !file.path.ends_with(".sh"));
+    let is_alone = !others.any(|file| is_code(file.path.as_ref()) && !is_side(&file.path));
+    let text = place.text(&way.name).unwrap_or_default();
+    let starts_itself = way.serves || MAIN_GUARDS.iter().any(|guard| text.contains(guard));
+    is_alone || has_main_name(way) && starts_itself
+}
+
+fn has_main_name(way: &Way) -> bool {
+    let stem = Path::new(&way.name).file_stem().unwrap_or_default();
+    MAIN_NAMES
+        .iter()
+        .any(|name| stem.eq_ignore_ascii_case(name))
+}
+
+/// Whether a script here may be no more than a client, for code in a solution's folder or in another language.
+pub fn has_rival(place: &Place) -> bool {
+    let is_in_solution =
+        |file: &SourceFile| file.path.split('/').any(|part| is_solution(part.as_ref()));
+    place.files.iter().any(is_in_solution) || mixes_languages(place)
+}
+
+fn mixes_languages(place: &Place) -> bool {
     let own = place.files.iter().filter(|file| {
         is_code(file.path.as_ref()) && basis(file) == Basis::Script && !is_side(&file.path)
     });
@@ -125,16 +155,8 @@ pub fn ranked(mut ways: Vec<Way>) -> Vec<Way> {
 pub fn likeliest(mut ways: Vec<Way>) -> (Vec<Way>, bool) {
     let count = ways.len();
     let rank = |way: &Way| {
-        let path = Path::new(&way.name);
-        let stem = path.file_stem().unwrap_or_default();
-        let has_main_name = MAIN_NAMES
-            .iter()
-            .any(|name| stem.eq_ignore_ascii_case(name));
-        (
-            !has_main_name,
-            !way.serves,
-            path.iter().filter(|part| *part != "src").count(),
-        )
+        let folders = way.name.split('/').filter(|part| *part != "src");
+        (!has_main_name(way), !way.serves, folders.count())
     };
     let best = ways.iter().map(rank).min();
     ways.retain(|way| Some(rank(way)) == best);

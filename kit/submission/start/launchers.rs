@@ -81,46 +81,49 @@ fn procfile(file: &SourceFile) -> Option<Way> {
 
 /// What the target depends on is made once, in the build, where there is a network.
 fn makefile(file: &SourceFile) -> Option<Way> {
-    let depends_on = |target: &str| {
-        let rest = file
-            .text
-            .lines()
-            .find_map(|line| line.strip_prefix(target)?.trim_start().strip_prefix(':'))?;
-        rest.split(['#', ';'])
-            .next()
-            .filter(|rest| !rest.starts_with('='))
-    };
-    let (target, needs) = ["run", "start"]
+    let (target, (needs, recipe)) = ["run", "start"]
         .into_iter()
-        .find_map(|name| Some((name, depends_on(name)?)))?;
+        .find_map(|name| Some((name, rule(file, name)?)))?;
     // With `start: serve`, what it depends on is the start itself.
-    let mut after_rule = file
-        .text
-        .lines()
-        .skip_while(|line| !line.starts_with(target) || !line.contains(needs));
-    let has_recipe = after_rule.nth(1).is_some_and(|line| line.starts_with('\t'));
+    let mut needs = Vec::from_iter(
+        needs
+            .split_whitespace()
+            .filter(|need| !recipe.is_empty() && *need != "|"),
+    );
+    if needs.is_empty()
+        && rule(file, "build").is_some()
+        && recipe.trim_start_matches(['\t', '@']).starts_with("./")
+    {
+        needs.push("build");
+    }
     let mut build = vec![MAKE_RECIPE_SHELL.to_owned()];
     let mut run = format!("make -s {target}");
-    for need in needs
-        .split_whitespace()
-        .filter(|need| has_recipe && *need != "|")
-    {
+    for need in needs {
         // A name such as $(BINARY) is for make to spell out, so a goal of ours depends on it.
-        build.push(format!(
-            "make --eval {} .made",
-            quoted(&format!(
-                ".SECONDEXPANSION:\n.made: {}",
-                need.replace('$', "$$")
-            ))
-        ));
+        let goal = format!(".SECONDEXPANSION:\n.made: {}", need.replace('$', "$$"));
+        build.push(format!("make --eval {} .made", quoted(&goal)));
         if !need.contains('$') {
             run += &format!(" -o {}", quoted(need));
         }
     }
     Some(Way {
         build: Some(build.join(" && ")),
-        ..Way::new(&file.path, Basis::Recipe, format!("{run} {RECIPE_EXIT}"))
+        ..Way::launched(
+            &file.path,
+            Basis::Recipe,
+            &format!("{run} {RECIPE_EXIT}"),
+            &recipe,
+        )
     })
+}
+
+/// What `target` depends on, and its recipe.
+fn rule<'a>(file: &'a SourceFile, target: &str) -> Option<(&'a str, String)> {
+    let mut lines = file.text.lines();
+    let rest = lines.find_map(|line| line.strip_prefix(target)?.trim_start().strip_prefix(':'))?;
+    let recipe = Vec::from_iter(lines.take_while(|line| line.starts_with('\t')));
+    let needs = rest.split(['#', ';']).next()?;
+    (!needs.starts_with('=')).then(|| (needs, recipe.join("\n")))
 }
 
 fn commands(file: &SourceFile) -> String {

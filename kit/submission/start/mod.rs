@@ -19,6 +19,8 @@ use std::path::Path;
 
 /// The extensions of source files. With any such file, "nothing to run" is not proved.
 const CODE: &str = "py js mjs cjs rb pl php java sh bash rs go ts mts c cc cpp cs fs kt kts scala clj swift ex exs erl hs ml lua dart zig nim jl r ps1 jar tcl";
+/// What Cargo says before their names.
+pub const SEVERAL_BINARIES: &str = "available binaries: ";
 const FOR_THE_CANDIDATE: &str = "If this is your own answer, add run.sh";
 
 #[derive(Default)]
@@ -38,6 +40,20 @@ pub struct Start {
 }
 
 impl Start {
+    /// For a build in which Cargo has `said` that it has several.
+    pub fn choice_of_binaries(&self, said: &str) -> String {
+        let rest = said.rsplit(SEVERAL_BINARIES).next().unwrap_or_default();
+        let names = rest.lines().next().unwrap_or_default().split(", ");
+        let way = |name| {
+            Way::new(
+                name,
+                Basis::Manifest,
+                format!("cargo run --quiet --bin {} --", quoted(name)),
+            )
+        };
+        ambiguous(&self.build_folder, &Vec::from_iter(names.map(way)))
+    }
+
     /// The reviewer's command runs at the root, and Cargo must still name its binary.
     pub fn replace_build(&mut self, command: &str) {
         let naming = self.build.take().filter(|_| self.run.is_none());
@@ -71,11 +87,13 @@ pub fn discover(root: &Path) -> Result<Option<Start>, String> {
     let places = Place::all(root)?;
     let mut ways = Vec::new();
     for (index, place) in places.iter().enumerate() {
-        let holds_a_solution =
-            |file: &SourceFile| file.path.split('/').any(|part| is_solution(part.as_ref()));
-        let has_rival = place.files.iter().any(holds_a_solution) || entry::mixes_languages(place);
-        for mut way in STACKS.iter().flat_map(|stack| (stack.ways)(place)) {
-            if way.basis == Basis::Script && has_rival {
+        let found = Vec::from_iter(STACKS.iter().flat_map(|stack| (stack.ways)(place)));
+        let recipe = found.iter().find(|way| way.basis == Basis::Recipe);
+        let recipe = recipe.map(|way| way.calls.clone()).unwrap_or_default();
+        for mut way in found {
+            // A recipe that gives the script arguments knows better than we do how to start it.
+            let needs_arguments = recipe.contains(&format!("{} ", way.name));
+            if way.basis == Basis::Script && (needs_arguments || entry::has_rival(place)) {
                 way.basis = Basis::Guess;
             }
             ways.push((index, way));
@@ -91,10 +109,10 @@ pub fn discover(root: &Path) -> Result<Option<Start>, String> {
     let (ways, is_our_choice) = entry::likeliest(ways.into_iter().map(|way| way.1).collect());
     match &ways[..] {
         [way] => Ok(Some(Start {
-            is_guess: is_our_choice || way.basis >= Basis::Recipe,
+            is_guess: is_our_choice || !entry::is_promised(place, way),
             ..plan(&places, place, way)
         })),
-        _ => Err(ambiguous(place, &ways)),
+        _ => Err(ambiguous(&place.folder, &ways)),
     }
 }
 
@@ -171,8 +189,8 @@ fn way_up(folder: &str) -> String {
     "../".repeat(Path::new(folder).iter().count()) + "."
 }
 
-fn ambiguous(place: &Place, ways: &[Way]) -> String {
-    let there = |command: &str| match place.folder.as_str() {
+fn ambiguous(folder: &str, ways: &[Way]) -> String {
+    let there = |command: &str| match folder {
         "" => quoted(command),
         folder => quoted(&format!("cd {} && {command}", quoted(folder))),
     };

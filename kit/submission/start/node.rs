@@ -38,13 +38,23 @@ pub fn ways(place: &Place) -> Vec<Way> {
         };
         ways.extend(interpreter.map(|interpreter| entry::script(file, interpreter)));
     }
+    if ways.is_empty() {
+        let name = ["serve", "dev"]
+            .into_iter()
+            .find(|name| scripts[name].is_string());
+        let run = name.map(|name| format!("npm run --silent {name} --"));
+        ways.extend(run.map(|run| Way::new("package.json", Basis::Guess, run)));
+    }
     entry::ranked(ways)
 }
 
 pub fn install(place: &Place) -> Option<String> {
     let package = package(place);
     let mut steps = Vec::new();
-    if !packages(&package).is_empty() || !package["workspaces"].is_null() {
+    let has_hook = ["postinstall", "prepare"]
+        .iter()
+        .any(|name| package["scripts"][name].is_string());
+    if has_hook || !packages(&package).is_empty() || !package["workspaces"].is_null() {
         steps.push(INSTALL);
     }
     if package["scripts"]["build"].is_string() {

@@ -6,14 +6,22 @@ use super::stacks::{Basis, Way};
 use crate::text::quoted;
 
 /// The reviewer's own Python is never installed into, and `sandbox` puts this one first on `PATH`.
-/// It borrows the system's pip, which saves seconds and needs no ensurepip.
-pub const MAKE_VENV: &str = r#"python3 -m venv --system-site-packages --without-pip "$HOME/.venv" && hash -r && { python3 -c 'import pip' 2>/dev/null || python3 -m ensurepip; } && for pip in pip pip3; do printf '#!/bin/sh\nexec python3 -m pip "$@"\n' >"$HOME/.venv/bin/$pip" && chmod +x "$HOME/.venv/bin/$pip"; done"#;
+pub const MAKE_VENV: &str = r#"python3 -m venv --system-site-packages "$HOME/.venv" && hash -r"#;
+/// For our own install it borrows the system's pip, which saves seconds and needs no ensurepip.
+const MAKE_LIGHT_VENV: &str = r#"python3 -m venv --system-site-packages --without-pip "$HOME/.venv" && hash -r && { python3 -c 'import pip' 2>/dev/null || python3 -m ensurepip; } && for pip in pip pip3; do printf '#!/bin/sh\nexec python3 -m pip "$@"\n' >"$HOME/.venv/bin/$pip" && chmod +x "$HOME/.venv/bin/$pip"; done"#;
 const LIST_PACKAGES: &str = include_str!("list_packages.py");
 const INLINE_METADATA: &str = "# /// script";
 const SCRIPT_TABLES: [&str; 2] = ["[project.scripts]", "[tool.poetry.scripts]"];
 const ASGI_CLASSES: [&str; 4] = ["FastAPI(", "Starlette(", "Quart(", "Litestar("];
 const WSGI_CLASS: &str = "Flask(";
-const SELF_START_SIGNS: [&str; 4] = ["__main__", "uvicorn.run(", "app.run(", "serve("];
+const SELF_START_SIGNS: [&str; 5] = [
+    "__main__",
+    "uvicorn.run(",
+    "app.run(",
+    ".serve(",
+    "\nserve(",
+];
+const FACTORY: &str = "create_app";
 
 pub fn ways(place: &Place) -> Vec<Way> {
     let points = entry::points(place.sources(&["py"]));
@@ -28,7 +36,7 @@ pub fn ways(place: &Place) -> Vec<Way> {
 fn way(place: &Place, file: &SourceFile) -> Way {
     let (search_path, module) = module_of(place, file);
     let python = format!("PYTHONPATH={search_path} python3 -m");
-    if let Some(server) = web_server(file, &module) {
+    if let Some(server) = web_server(place, file, &module) {
         return Way::new(&file.path, Basis::Guess, format!("{python} {server}"));
     }
     let package = module
@@ -55,7 +63,7 @@ fn module_of(place: &Place, file: &SourceFile) -> (&'static str, String) {
     let dotted = |path: &str| path[..path.len() - ".py".len()].replace('/', ".");
     let own_name = place.folder.rsplit('/').next().unwrap_or_default();
     let is_in_package =
-        |name: &str| imports(file, name) || file.folder().len() <= 3 && imports(file, ".");
+        |name: &str| imports(file, name) || file.folder() == "src" && imports(file, ".");
     match file.path.strip_prefix("src/") {
         Some(rest) if !is_in_package("src") => ("src", dotted(rest)),
         None if !own_name.is_empty()
@@ -81,28 +89,33 @@ fn imports(file: &SourceFile, package: &str) -> bool {
 }
 
 /// For a file that makes a web app and leaves it to a server: that server's module and arguments.
-fn web_server(file: &SourceFile, module: &str) -> Option<String> {
+fn web_server(place: &Place, file: &SourceFile, module: &str) -> Option<String> {
     if SELF_START_SIGNS.iter().any(|sign| file.text.contains(sign)) {
         return None;
     }
     let mut classes = ASGI_CLASSES.into_iter().chain([WSGI_CLASS]);
-    let class = classes.find(|class| file.text.contains(class))?;
-    let made_at_top = file.text.lines().find(|line| {
-        line.contains(class) && line.contains('=') && !line.starts_with([' ', '\t', '#'])
-    });
-    let name = made_at_top
-        .and_then(|line| entry::words(line).next())
-        .unwrap_or("app");
-    let server = if class == WSGI_CLASS {
-        "flask --app"
-    } else {
-        "uvicorn"
+    let class = classes.find(|class| place.files.iter().any(|other| other.text.contains(class)))?;
+    let at_top = || {
+        file.text
+            .lines()
+            .filter(|line| line.starts_with(char::is_alphabetic))
     };
-    let verb = if class == WSGI_CLASS { " run" } else { "" };
-    Some(format!(
-        r#"{server} {}{verb} --host 127.0.0.1 --port "$PORT""#,
-        quoted(&format!("{module}:{name}"))
-    ))
+    let names_app = |line: &str| {
+        line.starts_with("app =") || line.starts_with("app:") || line.ends_with("import app")
+    };
+    let made = at_top().find(|line| line.contains(class) && line.contains('='));
+    let name = match made.and_then(|line| entry::words(line).next()) {
+        Some(name) => name,
+        None if at_top().any(names_app) => "app",
+        None => file.after("def create_app(").map(|_| FACTORY)?,
+    };
+    let app = quoted(&format!("{module}:{name}"));
+    let server = match (class, name) {
+        (WSGI_CLASS, _) => format!("flask --app {app} run"),
+        (_, FACTORY) => format!("uvicorn --factory {app}"),
+        _ => format!("uvicorn {app}"),
+    };
+    Some(format!(r#"{server} --host 127.0.0.1 --port "$PORT""#))
 }
 
 /// The one command that pyproject.toml declares, run from the source.
@@ -168,14 +181,11 @@ pub fn install(place: &Place) -> Option<String> {
     if wanted.is_empty() {
         return None;
     }
-    if sources
-        .iter()
-        .filter_map(|file| web_server(file, ""))
-        .any(|server| server.starts_with("uvicorn"))
-    {
+    let is_asgi = |file: &&SourceFile| ASGI_CLASSES.iter().any(|class| file.text.contains(class));
+    if sources.iter().any(is_asgi) {
         wanted += " uvicorn";
     }
-    steps.insert(0, MAKE_VENV.into());
+    steps.insert(0, MAKE_LIGHT_VENV.into());
     steps.push(format!("pip install --quiet{wanted}"));
     Some(steps.join(" && "))
 }

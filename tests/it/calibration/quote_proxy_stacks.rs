@@ -33,3 +33,15 @@ fn go_under_cmd() {
 fn java_in_several_files() {
     gets_full_marks("java-files", "version");
 }
+
+#[test]
+#[ignore = "needs Python"]
+fn a_start_that_costs_three_processor_seconds_on_another_thread() {
+    let spin = "import threading, time
+def spin():
+    while time.process_time() < 3: pass
+thread = threading.Thread(target=spin); thread.start(); thread.join()
+if not ENDPOINT:";
+    let case = Case::new("quote-proxy", "careful", HUMAN).edit("if not ENDPOINT:", spin);
+    case.only("boot_without_endpoint").moves_nothing();
+}

@@ -120,6 +120,36 @@ fn checks_share_a_server_and_a_failure_spoils_no_other() {
 }
 
 #[test]
+fn a_copy_is_removed_when_its_check_ends() {
+    let folder = answer(&[]);
+    let more = (0..30).map(|n| {
+        format!(
+            "  c{n}: {{decides: [says], rule: Again., steps: [run: {{}}, expect: {{exit: 3}}]}}\n"
+        )
+    });
+    folder.write(
+        "p/CHECKS.yml",
+        folder.read("p/CHECKS.yml") + &String::from_iter(more),
+    );
+    let count = format!(
+        "ls -d ../../run-* | wc -l >>'{}'",
+        folder.path("log").display()
+    );
+    folder.write("a/run.sh", format!("{count}; {SH}"));
+    assert_eq!(grade(&folder, &["--sandbox", "off"])["points"], 1);
+    let counts = Vec::from_iter(
+        folder
+            .read("log")
+            .lines()
+            .map(|line| line.trim().parse::<u8>().unwrap()),
+    );
+    assert!(
+        counts.len() == 31 && counts.iter().all(|count| (1..=8).contains(count)),
+        "{counts:?}"
+    );
+}
+
+#[test]
 fn a_cohort_has_no_more_starts_at_once_than_cores() {
     let cores = std::thread::available_parallelism().unwrap().get();
     let (folder, count) = (with_note(&[]), 2 * cores + 1);

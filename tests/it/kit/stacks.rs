@@ -21,6 +21,8 @@ const JS: &str = "console.log(process.env.WORD); process.exitCode = 3;\n";
 const GO: &str = "package main\nimport \"os\"\nfunc main() { os.Stdout.WriteString(os.Getenv(\"WORD\")); os.Exit(3) }\n";
 const JAVA_MAIN: &str = "public static void main(String[] a) { System.out.println(System.getenv(\"WORD\")); System.exit(3); }";
 
+const DEBIANS_REPOSITORY: &str = "/usr/share/maven-repo";
+
 type Files<'a> = &'a [(&'a str, &'a str)];
 
 /// The packet `p`, and the submission `a` with these files in its solution's folder.
@@ -98,11 +100,27 @@ fn a_crash_is_the_candidates_only_if_the_prompt_promised_that_start() {
 #[test]
 fn a_suggested_command_works_when_pasted() {
     suggestion_works(&[("it's one.sh", SH), ("two.sh", SH)]);
+    let main =
+        r#"fn main() { println!("{}", std::env::var("WORD").unwrap()); std::process::exit(3) }"#;
+    let package = "[package]\nname = 'a'\nversion = '0.1.0'\nedition = '2021'\n";
+    suggestion_works(&[
+        ("Cargo.toml", package),
+        ("src/bin/a.rs", main),
+        ("src/bin/b.rs", main),
+    ]);
 }
 
 #[test]
-#[ignore = "needs make"]
+#[ignore = "needs make and Perl"]
 fn a_makefile_is_built_once_and_keeps_its_programs_exit_code() {
+    let built = "run:\n\t./say\nbuild:\n\tcp say.txt say; chmod +x say\n";
+    each_passes(&[
+        &[("Makefile", built), ("say.txt", SH)],
+        &[
+            ("Makefile", "run:\n\tperl say.pl 3\n"),
+            ("say.pl", "print $ENV{WORD}; exit $ARGV[0]"),
+        ],
+    ]);
     let once = "export X = 1\nrun: made\n\t@[ $$X$$(cat made) = 1once ] && sh say.txt\n.PHONY: made\nmade:\n\techo once >>made\n";
     each_passes(&[
         &[("Makefile", once), ("say.txt", SH)],
@@ -200,6 +218,10 @@ fn node_is_started_as_npm_would() {
     let prestart = r#"{"scripts": {"prestart": "cp say.txt made.js", "start": "node made.js"}}"#;
     let listed = r#"{"dependencies": {"is-number": "7"}}"#;
     each_passes(&[
+        &[
+            ("package.json", r#"{"scripts": {"dev": "node say.txt"}}"#),
+            ("say.txt", JS),
+        ],
         &[("package.json", prestart), ("say.txt", JS)],
         &[
             ("proxy.js", JS),
@@ -278,6 +300,46 @@ fn java_is_compiled_once_and_started_from_its_main_class() {
 }
 
 #[test]
+#[ignore = "needs Maven, with Debian's plugins and commons-io"]
+fn maven_compiles_and_lists_the_jars() {
+    let plugins = ["compiler", "resources", "dependency"].map(|name| {
+        format!(
+            "<plugin><artifactId>maven-{name}-plugin</artifactId><version>{}</version></plugin>",
+            newest_plugin(name)
+        )
+    });
+    let pom = format!(
+        "<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>a</artifactId><version>1</version>
+        <properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target></properties>
+        <dependencies><dependency><groupId>commons-io</groupId><artifactId>commons-io</artifactId><version>debian</version></dependency></dependencies>
+        <build><plugins>{}</plugins></build></project>",
+        plugins.concat()
+    );
+    let code = format!(
+        "public class Say {{ static Object o = org.apache.commons.io.IOUtils.class; {JAVA_MAIN} }}"
+    );
+    let folder = answer(&[
+        ("pom.xml", &pom),
+        ("src/main/java/Say.java", &code),
+        (".mvn/maven.config", "--offline"),
+    ]);
+    assert_error(&grade(&folder, &[]), "with no network");
+    folder.write(
+        "a/sample_solution/.mvn/maven.config",
+        format!("--offline\n-Dmaven.repo.local={DEBIANS_REPOSITORY}"),
+    );
+    let result = grade(&folder, &[]);
+    assert_eq!(result["points"], 1, "{result}");
+}
+
+fn newest_plugin(name: &str) -> String {
+    let script = format!(
+        "ls {DEBIANS_REPOSITORY}/org/apache/maven/plugins/maven-{name}-plugin | sort -V | tail -1"
+    );
+    Folder::new().sh(&script).stdout.trim().into()
+}
+
+#[test]
 #[ignore = "needs Python and Node"]
 fn an_old_runtime_is_tried_and_takes_the_blame() {
     let python = (
@@ -295,4 +357,40 @@ fn an_old_runtime_is_tried_and_takes_the_blame() {
     }
     let fit = answer(&[(".python-version", "3.8"), ("a.py", "?")]);
     assert_eq!(grade(&fit, &[])["rows"]["says"]["status"], "fail");
+}
+
+#[test]
+#[ignore = "needs Python and PyPI"]
+fn a_web_app_with_no_main_is_given_a_server() {
+    let make = |module: &str, class: &str| {
+        format!(
+            "from {module} import {class}\ndef create_app():\n    app = {class}(NAME)\n    app.get('/status')(lambda: {{'ok': True, 'rev': 'unknown'}})\n    return app\n"
+        )
+    };
+    let fastapi = make("fastapi", "FastAPI").replace("NAME", "");
+    let flask = make("flask", "Flask").replace("NAME", "__name__");
+    let entry = (
+        "asgi.py",
+        "from factory import create_app\napp = create_app()\n",
+    );
+    let answers: [Files; 3] = [
+        &[("requirements.txt", "fastapi"), ("factory.py", &fastapi)],
+        &[
+            ("requirements.txt", "fastapi"),
+            ("factory.py", &fastapi),
+            entry,
+        ],
+        &[("requirements.txt", "flask"), ("factory.py", &flask)],
+    ];
+    at_once(answers.len(), |index| {
+        let words = [
+            "grade",
+            "a",
+            "--packet",
+            "status-budget",
+            "--only",
+            "handler",
+        ];
+        answer(answers[index]).takehome(&words).exits(0);
+    });
 }
