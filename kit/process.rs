@@ -113,7 +113,8 @@ impl Process {
         true
     }
 
-    fn starved(&self) -> Duration {
+    /// The longest that one of its threads has waited for a processor, in all.
+    pub fn starved(&self) -> Duration {
         let nanos = |thread: fs::DirEntry| {
             let figures = fs::read_to_string(thread.path().join("schedstat")).ok()?;
             figures.split(' ').nth(1)?.parse().ok()

@@ -14,6 +14,8 @@ struct Crowd {
     exchanges: Vec<Exchange>,
     /// Whether the model ever had eight calls at once.
     is_parallel: bool,
+    /// Whether it spent a good part of the time waiting for a processor.
+    was_starved: bool,
 }
 
 pub fn serves_a_crowd(trial: &Trial, _: &Arguments) -> CheckOutcome {
@@ -23,7 +25,7 @@ pub fn serves_a_crowd(trial: &Trial, _: &Arguments) -> CheckOutcome {
     }
     // A service that works in parallel and is merely late may have been starved by this machine.
     let is_fine_or_late = |exchange: &Exchange| exchange.is_success() || exchange.took >= PATIENCE;
-    if crowd.is_parallel && crowd.exchanges.iter().all(is_fine_or_late) {
+    if (crowd.is_parallel || crowd.was_starved) && crowd.exchanges.iter().all(is_fine_or_late) {
         let note = format!(
             "With a 200 ms model, {}. This machine may be busy.",
             crowd.describe()
@@ -46,6 +48,7 @@ impl Crowd {
         let mut program = Program::new(trial)?;
         program.follow(&[ScriptEntry::text("Served.").after(MODEL_TIME)])?;
         let address = program.server()?.address;
+        let starved_before = program.server()?.process.starved();
         let send = &program.sender(address);
         let exchanges = thread::scope(|scope| {
             let mut users = Vec::new();
@@ -60,7 +63,9 @@ impl Crowd {
         let is_parallel = calls
             .windows(8)
             .any(|eight| eight[7].at - eight[0].at < MODEL_TIME);
+        let starved = program.server().map(|server| server.process.starved());
         Ok(Crowd {
+            was_starved: starved.is_ok_and(|starved| starved > starved_before + PATIENCE / 5),
             exchanges,
             is_parallel,
         })

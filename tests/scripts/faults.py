@@ -139,9 +139,10 @@ def million_requests(url):
             done += int(run["requests"])
             wait_for(lambda: descriptors(proxy) == idle_fds, 30)
             readings.append(proxy.status("VmRSS"))
-    first_kb, last_kb = readings[0], readings[-1]
-    assert last_kb < first_kb * 1.25
-    return f"{done:,} requests, no error: {first_kb:,} kB after 20 s and {last_kb:,} kB at the end, with {idle_fds} descriptors when idle"
+    # The allocator takes a while to settle, so a leak is looked for in the second half.
+    first_kb, half_kb, last_kb = readings[0], readings[len(readings) // 2], readings[-1]
+    assert last_kb < half_kb * 1.1, readings
+    return f"{done:,} requests, no error: {first_kb:,} kB after 20 s, {half_kb:,} kB halfway and {last_kb:,} kB at the end, with {idle_fds} descriptors when idle"
 
 
 def limits(_):

@@ -21,6 +21,9 @@ const SELF_START_SIGNS: [&str; 5] = [
     ".serve(",
     "\nserve(",
 ];
+/// An access log can hold a secret, and that of a server which we chose is not the candidate's doing.
+const QUIET_UVICORN: &str = "-m uvicorn --no-access-log";
+const QUIET_FLASK: &str = r#"-c 'import flask.cli, logging; logging.getLogger("werkzeug").disabled = True; flask.cli.main()'"#;
 const FACTORY: &str = "create_app";
 
 pub fn ways(place: &Place) -> Vec<Way> {
@@ -35,7 +38,7 @@ pub fn ways(place: &Place) -> Vec<Way> {
 
 fn way(place: &Place, file: &SourceFile) -> Way {
     let (search_path, module) = module_of(place, file);
-    let python = format!("PYTHONPATH={search_path} python3 -m");
+    let python = format!("PYTHONPATH={search_path} python3");
     if let Some(server) = web_server(place, file, &module) {
         return Way::new(&file.path, Basis::Guess, format!("{python} {server}"));
     }
@@ -52,7 +55,7 @@ fn way(place: &Place, file: &SourceFile) -> Way {
                 entry::basis(file)
             };
             let module = quoted(module.trim_end_matches(".__main__"));
-            Way::new(&file.path, basis, format!("{python} {module}"))
+            Way::new(&file.path, basis, format!("{python} -m {module}"))
         }
         _ => entry::script(file, "python3"),
     }
@@ -88,7 +91,7 @@ fn imports(file: &SourceFile, package: &str) -> bool {
         .any(|rest| package == "." || rest.starts_with(['.', ' ']))
 }
 
-/// For a file that makes a web app and leaves it to a server: that server's module and arguments.
+/// For a file that makes a web app and leaves it to a server: Python's arguments for that server.
 fn web_server(place: &Place, file: &SourceFile, module: &str) -> Option<String> {
     if SELF_START_SIGNS.iter().any(|sign| file.text.contains(sign)) {
         return None;
@@ -111,9 +114,9 @@ fn web_server(place: &Place, file: &SourceFile, module: &str) -> Option<String> 
     };
     let app = quoted(&format!("{module}:{name}"));
     let server = match (class, name) {
-        (WSGI_CLASS, _) => format!("flask --app {app} run"),
-        (_, FACTORY) => format!("uvicorn --factory {app}"),
-        _ => format!("uvicorn {app}"),
+        (WSGI_CLASS, _) => format!("{QUIET_FLASK} --app {app} run"),
+        (_, FACTORY) => format!("{QUIET_UVICORN} --factory {app}"),
+        _ => format!("{QUIET_UVICORN} {app}"),
     };
     Some(format!(r#"{server} --host 127.0.0.1 --port "$PORT""#))
 }

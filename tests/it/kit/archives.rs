@@ -9,8 +9,7 @@ fn python(folder: &Folder, script: &str) {
 }
 
 const GRADE: &str = "grade --packet status-budget --sandbox off --json";
-const COMMIT: &str =
-    "git add -A; git -c user.name=Ada -c user.email=ada@example.com commit -qm work";
+const COMMIT: &str = "git add -A; git -c user.name=x -c user.email=x@example.com commit -qm work";
 
 /// A right answer in `work`, which starts only if the shell's `condition` holds in its folder.
 fn answer_if(condition: &str) -> Folder {
@@ -244,15 +243,15 @@ fn every_format_is_known_by_its_bytes_and_no_name_is_a_pattern() {
         &folder,
         r#"
 import shutil
-for format in ["bztar", "xztar", "zip"]: shutil.make_archive("ada", format, ".", "work")
-for name in ["task[1].zip", "*.zip", "task?.zip", "no ending"]: shutil.copy("ada.zip", name)
+for format in ["bztar", "xztar", "zip"]: shutil.make_archive("task", format, ".", "work")
+for name in ["task[1].zip", "*.zip", "task?.zip", "no ending"]: shutil.copy("task.zip", name)
 with zipfile.ZipFile("task1.zip", "w") as archive: archive.writestr("run.sh", "exit 1")
-with zipfile.ZipFile("outer.zip", "w") as archive: archive.write("ada.zip", "[a].zip.txt")
+with zipfile.ZipFile("outer.zip", "w") as archive: archive.write("task.zip", "[a].zip.txt")
 "#,
     );
     assert_eq!(
-        all_pass(&folder, &["ada.tar.bz2", "ada.tar.xz"]),
-        ["ada", "ada-2"]
+        all_pass(&folder, &["task.tar.bz2", "task.tar.xz"]),
+        ["task", "task-2"]
     );
     all_pass(
         &folder,
@@ -403,7 +402,7 @@ fn a_repository_is_taken_in_every_form_and_named_after_itself() {
         ["bare", "bare-2", "packed", "work"]
     );
     is_an_error(&folder, &url("absent"), "cannot open the repository");
-    let refused = grade(&folder, &["file://ada:hush@/absent"]).exits(2);
+    let refused = grade(&folder, &["file://user:hush@/absent"]).exits(2);
     assert!(!refused.text().contains("hush"));
 }
 
