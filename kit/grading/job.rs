@@ -99,14 +99,12 @@ impl Job<'_> {
         let outcomes = machine::beside_others(|| self.dispatch(checks)).unwrap_or_default();
         let settle = |(index, check): (usize, &&Check)| match outcomes.get(index) {
             Some(outcome @ (Ok(()) | Err(NotPassed::Review(_)))) => outcome.clone(),
-            Some(outcome @ Err(NotPassed::Fail(_))) if !self.is_scored(check) => outcome.clone(),
+            Some(outcome @ Err(NotPassed::Fail(_))) if !self.rules.is_scored(check) => {
+                outcome.clone()
+            }
             _ => self.run(check),
         };
         checks.iter().enumerate().map(settle).collect()
-    }
-
-    fn is_scored(&self, check: &Check) -> bool {
-        check.is_first || self.rules.rubric.ids().any(|id| check.is_about(id))
     }
 
     /// A server that answers was started rightly, whatever it answers. Of a command we cannot tell.
@@ -155,7 +153,7 @@ impl Job<'_> {
     /// A miss counts only if neither our load nor this machine can have caused it.
     fn run(&self, check: &Check) -> CheckOutcome {
         let mut outcome = machine::beside_others(|| self.attempt(check));
-        if self.is_scored(check)
+        if self.rules.is_scored(check)
             && miss_of(&outcome).is_some_and(|said| mentions(&said, &TIME_SIGNS))
         {
             outcome = machine::alone(|| self.attempt(check));

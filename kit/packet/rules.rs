@@ -92,6 +92,11 @@ impl Rules {
             .filter(move |check| check.is_about(id))
     }
 
+    /// Whether a score can depend on this check.
+    pub fn is_scored(&self, check: &Check) -> bool {
+        check.is_first || self.rubric.ids().any(|id| check.is_about(id))
+    }
+
     /// Whether the machine alone can pass this row or gate.
     pub fn is_machines(&self, id: &str) -> bool {
         self.checks_of(id).next().is_some() && !self.checks_of(id).any(Check::is_for_a_person)

@@ -42,7 +42,7 @@ pub fn unmentioned(rules: &Rules, prompt: &str) -> Vec<Term> {
     terms.user = "answer".into();
     terms.pointer(exercise.answer.as_deref().unwrap_or_default());
     for check in &rules.checks.list {
-        if check.is_first || rules.rubric.ids().any(|id| check.is_about(id)) {
+        if rules.is_scored(check) {
             terms.check(check);
         }
     }

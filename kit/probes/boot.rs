@@ -4,7 +4,7 @@ use super::{arguments::Arguments, program::Program, trial::Trial};
 use crate::endpoint::script::ScriptWord;
 use crate::outcome::{CheckOutcome, NotPassed, expect, fail};
 use crate::process::Output;
-use crate::submission::server::{IN_USE_SIGNS, ServerPorts};
+use crate::submission::server::{IN_USE_SIGNS, ServerPorts, variable_names};
 use crate::text::mentions;
 use std::net::{SocketAddr, TcpListener};
 
@@ -28,8 +28,7 @@ pub fn refuses_to_boot(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
 fn server_refuses(trial: &Trial, program: &mut Program, code: i32) -> CheckOutcome {
     let ports = ServerPorts::claim(trial.submission, trial.exercise.port)?;
     program.forget_script();
-    let names = program.env(&[]).into_iter().map(|variable| variable.0);
-    let names = Vec::from_iter(names.chain(["PORT".into()])).join(", ");
+    let names = variable_names(&program.env(&[]));
     let sent = format!(
         "the start command, given {names}{}",
         program.circumstances(&[])

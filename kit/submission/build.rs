@@ -15,12 +15,12 @@ use std::path::{Path, PathBuf};
 use std::{fs, io, time::Duration};
 
 const BUILD_TIME: Duration = Duration::from_secs(600);
-const NODE_MODULES: &str = "node_modules";
 
 /// Returns the command that starts what was built.
 pub fn build(submission: &Submission, start: &Start) -> Result<String, NotPassed> {
     let work_dir = submission.scratch.join("copy");
-    let is_wanted = |path: &Path| !start.fills_node_modules || tree::name(path) != NODE_MODULES;
+    let is_wanted =
+        |path: &Path| !start.fills_node_modules || tree::name(path) != tree::NODE_MODULES;
     let mut entries = tree::walk(&submission.hand_in_path(), is_wanted)?;
     let count = entries.len();
     entries.retain(|entry| is_wanted(&entry.path));

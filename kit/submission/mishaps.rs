@@ -29,9 +29,10 @@ impl Mishaps {
     }
 
     pub fn first(&self) -> Option<String> {
-        let cause = self.0.get()?;
-        Some(format!(
-            "the grader could not read the submission's files: {cause}"
-        ))
+        self.0.get().map(unreadable)
     }
+}
+
+pub fn unreadable(cause: impl Display) -> String {
+    format!("the grader could not read the submission's files: {cause}")
 }

@@ -13,7 +13,7 @@ mod turns;
 mod unpack;
 pub mod work_dir;
 
-pub use start::{is_code, is_solution};
+pub use start::{is_code, is_solution, solution_folder};
 pub use unpack::{is_git_url, unpack, unpack_for};
 
 use crate::outcome::{CheckOutcome, NotPassed};

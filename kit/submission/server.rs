@@ -108,6 +108,12 @@ impl RunningServer {
     }
 }
 
+/// Those that a server is started with, for a person.
+pub fn variable_names(env: &Env) -> String {
+    let names = env.iter().map(|variable| variable.0.as_str());
+    Vec::from_iter(names.chain(["PORT"])).join(", ")
+}
+
 /// A fixed port can stay closed for a minute after the check before, with nobody listening on it.
 fn boot(
     work_dir: &mut WorkDir,
@@ -150,16 +156,8 @@ fn boot_once(
     } else {
         before
     };
-    let names = Vec::from_iter(
-        env.iter()
-            .map(|variable| variable.0.as_str())
-            .chain(["PORT"]),
-    );
-    let summary = format!(
-        "{}\nIt was started with {} set.",
-        output.summary(),
-        names.join(", ")
-    );
+    let names = variable_names(env);
+    let summary = format!("{}\nIt was started with {} set.", output.summary(), names);
     if let Some(other) = elsewhere.first() {
         let or_default = ports
             .default

@@ -10,6 +10,7 @@ use std::path::{Component, Path, PathBuf};
 
 /// Where a hand-out keeps a second copy of the starter files, by which we know an untouched one.
 pub const STARTER_COPY: &str = ".starter";
+pub const NODE_MODULES: &str = "node_modules";
 /// Ours, or built on another machine or by its desktop, and of no use on this one.
 pub const LEFT_OUT: [&str; 8] = [
     STARTER_COPY,
@@ -24,7 +25,7 @@ pub const LEFT_OUT: [&str; 8] = [
 /// Not the candidate's own writing, and too large to copy for each check.
 const BULKY: [&str; 11] = [
     "target",
-    "node_modules",
+    NODE_MODULES,
     ".venv",
     "venv",
     "vendor",

@@ -67,10 +67,9 @@ fn check_files(folder: &Path, remarks: &mut Remarks) {
             Some(Err(cause)) => remarks.problem(&cause, &[], remedy),
         }
     }
-    let entries = tree::walk(folder, |_| false).unwrap_or_default();
-    if !entries
-        .iter()
-        .any(|entry| entry.about.is_dir() && submission::is_solution(&entry.path))
+    if submission::solution_folder(folder)
+        .unwrap_or_default()
+        .is_empty()
     {
         remarks.problem(
             "sample_solution/ is missing",

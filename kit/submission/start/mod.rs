@@ -11,7 +11,7 @@ mod stacks;
 
 pub use stacks::{Runtime, TOOL_SETTINGS};
 
-use super::tree;
+use super::{mishaps::unreadable, tree};
 use crate::text::{self, quoted};
 use place::{Place, SourceFile};
 use stacks::{Basis, STACKS, Way};
@@ -90,10 +90,11 @@ pub fn discover(root: &Path) -> Result<Option<Start>, String> {
         let found = Vec::from_iter(STACKS.iter().flat_map(|stack| (stack.ways)(place)));
         let recipe = found.iter().find(|way| way.basis == Basis::Recipe);
         let recipe = recipe.map(|way| way.calls.clone()).unwrap_or_default();
+        let has_rival = entry::has_rival(place);
         for mut way in found {
             // A recipe that gives the script arguments knows better than we do how to start it.
             let needs_arguments = recipe.contains(&format!("{} ", way.name));
-            if way.basis == Basis::Script && (needs_arguments || entry::has_rival(place)) {
+            if way.basis == Basis::Script && (needs_arguments || has_rival) {
                 way.basis = Basis::Guess;
             }
             ways.push((index, way));
@@ -211,7 +212,7 @@ fn ambiguous(folder: &str, ways: &[Way]) -> String {
 }
 
 fn nothing_to_run(root: &Path) -> Result<Option<Start>, String> {
-    let entries = tree::walk(root, |folder| !tree::is_bulky(folder)).map_err(place::unreadable)?;
+    let entries = tree::walk(root, |folder| !tree::is_bulky(folder)).map_err(unreadable)?;
     for entry in entries.iter().filter(|entry| entry.about.is_file()) {
         let is_program = || -> Result<bool, String> {
             let is_large = entry.about.len() > 1 << 20;

@@ -1,10 +1,9 @@
 //! A folder that a program might be started in, with the files that say how. They are read once,
 //! so that a failed read is an error here, and is never taken for a missing file later.
 
-use super::super::tree;
+use super::super::{mishaps::unreadable, tree};
 use super::{is_code, solution_folder, stacks::STACKS};
 use crate::text;
-use std::io;
 use std::path::Path;
 
 /// Besides code and the stacks' manifests.
@@ -150,8 +149,4 @@ impl SourceFile {
 fn is_manifest(name: &str) -> bool {
     let mut manifests = STACKS.iter().flat_map(|stack| stack.manifests);
     manifests.any(|manifest| manifest.eq_ignore_ascii_case(name))
-}
-
-pub fn unreadable(cause: io::Error) -> String {
-    format!("the grader could not read the submission's files: {cause}")
 }

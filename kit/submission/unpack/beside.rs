@@ -1,22 +1,20 @@
 //! Takes what lay beside a wrapper, such as a document or `.git`, along into the hand-in.
 
-use crate::submission::{is_solution, tree};
+use crate::submission::{solution_folder, tree};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 /// The hand-in's own file keeps its place. A namesake goes to `docs`, where a check still finds
 /// it if the hand-in's own is only the untouched outline.
 pub fn take_along(paths: &[PathBuf], root: &Path) -> io::Result<()> {
-    let entries = tree::walk(root, |_| false)?;
-    let solution = entries.iter().find(|entry| is_solution(&entry.path));
-    let solution = solution.map(|entry| root.join(&entry.path));
+    let solution = root.join(solution_folder(root)?);
     for path in paths {
         let name = path.file_name().unwrap_or_default();
         let is_in = |folder: &Path| {
             let found = tree::find(folder, &name.to_string_lossy());
             folder.join(name).symlink_metadata().is_ok() || matches!(found, Ok(Some(_)))
         };
-        let would_hide = path.is_file() && solution.as_deref().is_some_and(is_in);
+        let would_hide = path.is_file() && is_in(&solution);
         let mut folder = root.to_owned();
         if would_hide || is_in(root) {
             let numbered = (2..).map(|number| format!("docs-{number}"));

@@ -1,7 +1,6 @@
 //! What lies in a submission and is no part of it.
 
-use super::limits::NODE_MODULES;
-use crate::submission::tree::{self, TreeEntry};
+use crate::submission::tree::{self, NODE_MODULES, TreeEntry};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 

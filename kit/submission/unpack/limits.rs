@@ -1,10 +1,9 @@
 //! How much one submission may unpack to, all its layers together.
 
-use crate::submission::tree::{LEFT_OUT, TreeEntry};
+use crate::submission::tree::{LEFT_OUT, NODE_MODULES, TreeEntry};
 
 pub const MAX_MIB: u64 = 256;
 const MAX_FILES: usize = 50_000;
-pub const NODE_MODULES: &str = "node_modules";
 
 #[derive(Clone, Copy, Default)]
 pub struct Bulk {
