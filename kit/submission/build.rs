@@ -31,6 +31,7 @@ pub fn build(submission: &Submission, start: &Start) -> Result<String, NotPassed
         let mut output = run(submission, &start.build_folder, script, true)?;
         if output.code() != Some(0) && blame::lacks_registry(&output) && entries.len() < count {
             // With no network, the packages that were handed in are all that there is.
+            scratch::unlock(&work_dir);
             fs::remove_dir_all(work_dir.join("app"))?;
             tree::copy_all(&submission.hand_in_path(), &work_dir.join("app"))?;
             let again = run(submission, &start.build_folder, script, true)?;
