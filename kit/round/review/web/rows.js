@@ -1,0 +1,208 @@
+// The rows of the open submission: a card for each that needs a person, then the findings, then the machine's rows.
+// They are built once and then updated, so that a reply disturbs no typing, focus or scrolling.
+
+import { byId, counted, element, fill, quiet, refill, tag } from "./dom.js";
+import { checkToJudge, checkWithStatus, findings, repeatCommand } from "./evidence.js";
+import { Marker } from "./marker.js";
+import { documentsOf, showDocument } from "./notes.js";
+import { markInWords } from "./saves.js";
+
+/**
+ * @typedef {import("./api.js").Criterion} Criterion
+ * @typedef {import("./api.js").Submission} Submission
+ * @typedef {object} Row
+ * @property {Marker} marker
+ * @property {HTMLElement} standing Where its status is shown.
+ * @property {HTMLElement} element
+ * @property {HTMLElement} holder What takes the focus: the card, or the fold in which a machine's row is overridden.
+ * @property {boolean} isCard
+ */
+
+/** @type {Row[]} In the order of the submission's criteria. */
+let rows = [];
+/** @type {Row | null} The one that keys act on. */
+let active = null;
+
+/**
+ * @param {import("./api.js").Round} round
+ * @param {Submission} submission
+ */
+export function showRows(round, submission) {
+  rows = submission.criteria.map((criterion) => makeRow(new Marker(round.reviewer, submission, criterion)));
+  const machines = rows.filter((row) => !row.isCard).map((row) => row.element);
+  fill(
+    byId("rows"),
+    cards().map((row) => row.element),
+    findings(submission),
+    machines.length > 0 && [element("h3", {}, "Decided by the machine"), ...machines],
+    element("h3", {}, "For reference"),
+    round.notes && fold("The rubric's notes", element("p", { class: "written" }, round.notes)),
+    fold("How it was graded", provenance(submission)),
+  );
+  updateRows(submission);
+  byId("rows").scrollTop = 0;
+  activate(cards().find((row) => needsAttention(row.marker.criterion)) ?? cards()[0] ?? null);
+}
+
+/** Until other rows are shown, no key can mark the candidate who was just left. */
+export function closeRows() {
+  rows = [];
+  active = null;
+}
+
+/**
+ * Whether the rows on the page can show this version of the submission.
+ * @param {Submission} submission
+ */
+export function rowsFit(submission) {
+  if (rows.length !== submission.criteria.length) return false;
+  return submission.criteria.every((criterion, index) => {
+    const { marker, isCard } = rows[index];
+    const isSameRun = marker.submission.digest === submission.digest && marker.submission.graded_at === submission.graded_at;
+    const isSameRow = marker.criterion.id === criterion.id && marker.criterion.max === criterion.max;
+    return isSameRun && isSameRow && (isCard || !needsAttention(criterion));
+  });
+}
+
+/** @param {Submission} submission */
+export function updateRows(submission) {
+  for (const [index, row] of rows.entries()) {
+    row.marker.update(submission.criteria[index]);
+    refill(row.standing, standing(submission.criteria[index]));
+  }
+  const left = submission.criteria.filter((criterion) => criterion.to_mark).length;
+  byId("left-to-mark").textContent = left > 0 ? `${left} to mark` : "Nothing left to mark";
+}
+
+export function activeMarker() {
+  // A row that is folded away takes no keys.
+  return active?.marker.choices.checkVisibility() ? active.marker : null;
+}
+
+/** @param {FocusOptions} [options] */
+export function focusActiveRow(options) {
+  (active?.holder ?? byId("document")).focus(options);
+}
+
+/** @param {1 | -1} step */
+export function moveToRow(step) {
+  const next = cards()[cards().indexOf(active) + step] ?? active;
+  next?.holder.focus({ preventScroll: true });
+  next?.holder.scrollIntoView({ block: "nearest" });
+}
+
+function cards() {
+  return rows.filter((row) => row.isCard);
+}
+
+/** @param {Criterion} criterion */
+function needsAttention(criterion) {
+  return criterion.to_mark || criterion.disputed;
+}
+
+/** @param {Row | null} row */
+function activate(row) {
+  if (row === active) return;
+  active?.holder.classList.remove("active");
+  active = row;
+  if (!row) return;
+  row.holder.classList.add("active");
+  const [path] = documentsOf(row.marker.criterion);
+  if (path) showDocument(path);
+}
+
+/**
+ * @param {Marker} marker
+ * @returns {Row}
+ */
+function makeRow(marker) {
+  const { criterion } = marker;
+  const isMarked = criterion.mine !== null || criterion.others.length > 0;
+  const isCard = criterion.machine_status === "review" || needsAttention(criterion) || isMarked;
+  const status = element("span", { class: "standing" });
+  const title = [element("span", { class: "id" }, criterion.id, criterion.max === null && element("small", {}, " gate")), status];
+  const row = { marker, isCard, standing: status, ...(isCard ? card(marker, title) : machineRow(marker, title)) };
+  row.holder.addEventListener("focusin", () => activate(row));
+  return row;
+}
+
+/**
+ * @param {Marker} marker
+ * @param {HTMLElement[]} title
+ */
+function card(marker, title) {
+  const { criterion } = marker;
+  const passed = criterion.checks.filter((check) => check.status === "pass");
+  const open = criterion.checks.filter((check) => check.status !== "pass");
+  const made = element(
+    "section",
+    { class: "card", tabindex: -1, "aria-label": criterion.id, "data-row": criterion.id },
+    element("h3", {}, title),
+    criterion.machine_status !== "review" && quiet(`The machine said ${criterion.machine_status}.`),
+    open.map((check) => (check.status === "review" ? checkToJudge(check) : checkWithStatus(check))),
+    passed.length > 0 && fold(`${counted(passed.length, "check")} passed`, passed.map(checkWithStatus)),
+    open.some((check) => check.status !== "review") && repeatCommand(criterion),
+    guidance(criterion),
+    marker.element,
+  );
+  return { element: made, holder: made };
+}
+
+/**
+ * @param {Marker} marker
+ * @param {HTMLElement[]} title
+ */
+function machineRow(marker, title) {
+  const { criterion } = marker;
+  const holder = element("div", { class: "override", tabindex: -1 }, marker.element);
+  const made = element(
+    "details",
+    { class: "line", "data-row": criterion.id },
+    element("summary", {}, title),
+    criterion.checks.map(checkWithStatus),
+    repeatCommand(criterion),
+    guidance(criterion),
+    fold("Override the machine", holder),
+  );
+  made.open = criterion.status === "fail";
+  return { element: made, holder };
+}
+
+/**
+ * The rubric's lines were wrapped for an editor. Only one that opens with a label, such as "Zero:", starts afresh.
+ * @param {Criterion} criterion
+ */
+function guidance(criterion) {
+  if (!criterion.guidance) return null;
+  const paragraphs = criterion.guidance.split(/\n(?= *(?:\n|[-*] |[A-Z0-9][\w ]{0,20}:))/);
+  return element("div", { class: "guidance" }, element("h4", {}, "The rubric says"), paragraphs.map((text) => element("p", {}, text)));
+}
+
+/** @param {Criterion} criterion */
+function standing(criterion) {
+  if (criterion.to_mark) return tag("review", criterion.max === null ? "to decide" : `to mark, of ${criterion.max}`);
+  if (criterion.disputed) return tag("blocked", "disputed");
+  const isScored = criterion.max !== null && (criterion.status === "pass" || criterion.status === "fail");
+  if (!isScored) return tag(criterion.status, criterion.status);
+  const isPart = criterion.points > 0 && criterion.points < criterion.max;
+  return tag(isPart ? "part" : criterion.status, markInWords(criterion.points, criterion));
+}
+
+/** @param {Submission} submission */
+function provenance({ total, source, graded_at: gradedAt, started, digest }) {
+  return [
+    quiet(total),
+    source && quiet("Handed in as ", element("code", {}, source)),
+    gradedAt && quiet(`Graded on ${new Date(gradedAt).toLocaleString()}`),
+    started && quiet(started),
+    digest && quiet("Digest ", element("code", {}, digest)),
+  ];
+}
+
+/**
+ * @param {string} title
+ * @param {import("./dom.js").Child | import("./dom.js").Child[]} content
+ */
+function fold(title, content) {
+  return element("details", { class: "fold" }, element("summary", {}, title), content);
+}
