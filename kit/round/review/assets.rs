@@ -10,6 +10,7 @@ pub const ASSETS: &[(&str, &str, &str)] = &[
     ("dom.js", "text/javascript; charset=utf-8", include_str!("web/dom.js")),
     ("drafts.js", "text/javascript; charset=utf-8", include_str!("web/drafts.js")),
     ("evidence.js", "text/javascript; charset=utf-8", include_str!("web/evidence.js")),
+    ("guidance.js", "text/javascript; charset=utf-8", include_str!("web/guidance.js")),
     ("heading.js", "text/javascript; charset=utf-8", include_str!("web/heading.js")),
     ("inline.js", "text/javascript; charset=utf-8", include_str!("web/inline.js")),
     ("keys.js", "text/javascript; charset=utf-8", include_str!("web/keys.js")),

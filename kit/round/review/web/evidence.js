@@ -49,11 +49,8 @@ function noteOf({ note, documents = [] }) {
   const starts = kept.map((path) => `\n${note}`.indexOf(`\n${path}:\n`)).filter((start) => start >= 0);
   const [summary, ...rest] = note.slice(0, Math.min(note.length, ...starts)).trim().split("\n");
   const evidence = rest.join("\n").trim();
-  return [
-    summary && quiet(withReferences(summary), kept.map(readButton)),
-    !summary && quiet(kept.map(readButton)),
-    evidence && preformatted(evidence),
-  ];
+  const lead = kept.length > 0 ? quiet(summary, " ", kept.map(readButton)) : quiet(withReferences(summary));
+  return [lead, evidence && preformatted(evidence)];
 }
 
 /** @param {string} path */

@@ -3,6 +3,7 @@
 
 import { byId, counted, element, fill, quiet, refill, tag } from "./dom.js";
 import { checkToJudge, checkWithStatus, findings, repeatCommand } from "./evidence.js";
+import { guidance } from "./guidance.js";
 import { Marker } from "./marker.js";
 import { documentsOf, showDocument } from "./notes.js";
 import { markInWords } from "./saves.js";
@@ -75,8 +76,9 @@ export function updateRows(submission) {
 }
 
 export function activeMarker() {
-  // A row that is folded away takes no keys.
-  return active?.marker.choices.checkVisibility() ? active.marker : null;
+  if (!active) return null;
+  const isFoldedAway = active.holder.closest("details:not([open])") !== null;
+  return isFoldedAway ? null : active.marker;
 }
 
 /** @param {FocusOptions} [options] */
@@ -166,16 +168,6 @@ function machineRow(marker, title) {
   );
   made.open = criterion.status === "fail";
   return { element: made, holder };
-}
-
-/**
- * The rubric's lines were wrapped for an editor. Only one that opens with a label, such as "Zero:", starts afresh.
- * @param {Criterion} criterion
- */
-function guidance(criterion) {
-  if (!criterion.guidance) return null;
-  const paragraphs = criterion.guidance.split(/\n(?= *(?:\n|[-*] |[A-Z0-9][\w ]{0,20}:))/);
-  return element("div", { class: "guidance" }, element("h4", {}, "The rubric says"), paragraphs.map((text) => element("p", {}, text)));
 }
 
 /** @param {Criterion} criterion */

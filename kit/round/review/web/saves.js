@@ -28,9 +28,7 @@ const unsaved = new Set();
  * @returns {Promise<boolean>} Whether it was saved.
  */
 export async function save(submission, criterion, fields) {
-  for (const older of unsavedChanges(submission, criterion)) {
-    if (Object.keys(older.fields).every((name) => name in fields)) unsaved.delete(older);
-  }
+  for (const older of unsavedChanges(submission, criterion)) supersede(older, fields);
   /** @type {Change} */
   const change = { submission, criterion, fields };
   unsaved.add(change);
@@ -81,6 +79,20 @@ export function announce(text, kind = "") {
  */
 export function markInWords(mark, criterion) {
   return typeof mark === "number" ? `${mark} of ${criterion.max}` : mark;
+}
+
+/**
+ * Trying an older change again must not undo a newer one.
+ * @param {Change} older
+ * @param {Fields} newer
+ */
+function supersede(older, newer) {
+  const left = Object.entries(older.fields).filter(([name]) => !(name in newer));
+  if (left.length === 0) {
+    unsaved.delete(older);
+  } else {
+    older.fields = Object.fromEntries(left);
+  }
 }
 
 function isSaving() {

@@ -4,6 +4,8 @@ import { button, byId, element, fill, quiet } from "./dom.js";
 
 /** A kept file may have a million lines, and a browser lays out this many without a stall. */
 const LINES_AT_ONCE = 3000;
+/** A line that wraps continues under its own indent, but never so far in that no room is left. */
+const MAX_HANG_COLUMNS = 22;
 
 /** @type {Map<string, string>} */
 let texts = new Map();
@@ -85,5 +87,8 @@ function showFile(path, line = 0) {
  */
 function numberedLine(text, number) {
   const isComment = /^\s*(#\s|\/\/|\/\*)/.test(text);
-  return element("div", { "data-line": number, class: isComment ? "remark" : "" }, element("span", {}, text));
+  const line = element("div", { "data-line": number, class: isComment ? "remark" : "" }, element("span", {}, text));
+  const indent = /^[ \t]*/.exec(text)[0].replaceAll("\t", "    ").length;
+  line.style.setProperty("--hang", `${Math.min(indent + 2, MAX_HANG_COLUMNS)}ch`);
+  return line;
 }
