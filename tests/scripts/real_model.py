@@ -51,12 +51,15 @@ def weights():
     return gguf
 
 
+def llama_server():
+    return conda_program("llama.cpp=*=cpu*", "llama-server")
+
+
 def llama(port, *flags):
-    program = conda_program("llama.cpp=*=cpu*", "llama-server")
     settings = (
         f"--host 127.0.0.1 --port {port} -c 2048 -np 1 -t 2 --temp 0 --offline --alias {NAME}"
     )
-    return Server([program, "-m", weights(), *settings.split(), *flags])
+    return Server([llama_server(), "-m", weights(), *settings.split(), *flags])
 
 
 def wait_until_loaded(port):
@@ -158,7 +161,14 @@ def main():
     parser.add_argument(
         "--keep", action="store_true", help="replace the shipped cassette and scorecard"
     )
+    parser.add_argument(
+        "--fetch", action="store_true", help="only download llama.cpp and the model"
+    )
     options = parser.parse_args()
+    if options.fetch:
+        llama_server()
+        weights()
+        return
     binaries = build("dev")
     with llama(port := free_port(), "--no-cache-prompt"):
         wait_until_loaded(port)
