@@ -1,4 +1,5 @@
 mod archives;
+mod browser;
 mod endpoint;
 mod fairness;
 mod grade;

@@ -1,0 +1,41 @@
+// report.html, opened as a file.
+
+import assert from "node:assert/strict";
+import { pathToFileURL } from "node:url";
+import { overflowsSideways } from "./fixture.mjs";
+
+function openReport(fixture, hash = "") {
+  return fixture.open(pathToFileURL(`${fixture.round}/report.html`).href + hash);
+}
+
+/** The start of each name in the table, from the top. */
+async function order(tab) {
+  const names = await tab.texts("tbody th");
+  return names.map((name) => name.slice(0, 3));
+}
+
+export const report = {
+  async "the report is read-only, opens ranked, sorts, and keeps names in view on a phone"(fixture) {
+    fixture.report("--mark", "b12:teardown=2", "--mark", "a17:teardown=1");
+    const tab = await openReport(fixture);
+    assert.equal(await tab.evaluate(() => document.querySelectorAll("input, select, textarea, img").length), 0);
+    assert.deepEqual(await order(tab), ["b12", "a17", "c03"]);
+    await tab.click("thead button");
+    assert.match(String(await order(tab)), /^(a17,b12,c03|c03,b12,a17)$/);
+
+    await tab.resize(390, 800);
+    assert.equal(await overflowsSideways(tab), false);
+    await tab.pointAt("tbody td:last-child");
+    const name = await tab.evaluate(() => document.querySelector("tbody th").getBoundingClientRect().toJSON());
+    assert.ok(name.left >= 0 && name.right < 390, JSON.stringify(name));
+  },
+
+  async "a link into the report names a submission, whatever its rank"(fixture) {
+    const before = await openReport(fixture);
+    await before.click("tbody th a", "b12");
+    const hash = await before.evaluate(() => location.hash);
+    fixture.report("--mark", "b12:teardown=2");
+    const after = await openReport(fixture, hash);
+    await after.shows(":target h2", /b12/);
+  },
+};

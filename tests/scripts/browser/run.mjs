@@ -1,0 +1,28 @@
+// Runs the browser scenarios: run.mjs TAKEHOME FOLDER [WORDS]
+// FOLDER holds the rounds that tests/it/kit/browser.rs grades. WORDS picks the scenarios whose names hold them.
+
+import assert from "node:assert/strict";
+import { Chromium } from "./chromium.mjs";
+import { Fixture } from "./fixture.mjs";
+import { marking } from "./marking.mjs";
+import { reading } from "./reading.mjs";
+import { report } from "./report.mjs";
+
+const [takehome, folder, words = ""] = process.argv.slice(2);
+const chromium = new Chromium();
+
+for (const [name, scenario] of Object.entries({ ...marking, ...reading, ...report })) {
+  if (!name.includes(words)) continue;
+  const fixture = new Fixture(chromium, takehome, folder);
+  try {
+    await scenario(fixture);
+    assert.deepEqual(fixture.tabs.flatMap((tab) => tab.exceptions), []);
+    console.log(`ok    ${name}`);
+  } catch (error) {
+    console.log(`FAIL  ${name}\n${error.stack}`);
+    process.exitCode = 1;
+  } finally {
+    await fixture.close();
+  }
+}
+await chromium.close();
