@@ -4,6 +4,7 @@
 //! `packet`, `probes`, `submission`, `endpoint`. The other modules are shared by all.
 
 mod commands;
+mod digest;
 mod endpoint;
 mod fields;
 mod grading;

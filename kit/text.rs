@@ -39,6 +39,22 @@ pub fn quoted(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
+/// The words of a command whose words were `quoted`.
+pub fn unquoted(command: &str) -> Vec<String> {
+    let (mut words, mut is_in_quotes) = (Vec::new(), false);
+    let (mut word, mut characters) = (String::new(), command.chars());
+    while let Some(character) = characters.next() {
+        match character {
+            '\'' => is_in_quotes = !is_in_quotes,
+            '\\' if !is_in_quotes => word.extend(characters.next()),
+            ' ' if !is_in_quotes => words.push(std::mem::take(&mut word)),
+            _ => word.push(character),
+        }
+    }
+    words.push(word);
+    words
+}
+
 /// Whether `text` holds any of `signs`, which are in lower case, in any case.
 pub fn mentions(text: &str, signs: &[&str]) -> bool {
     let text = text.to_lowercase();
@@ -95,4 +111,27 @@ pub fn note(text: &str) {
 
 pub fn colour_is_wanted() -> bool {
     io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// Paragraphs and list items. A heading goes with the text under it.
+pub fn passages(text: &str) -> Vec<String> {
+    let (mut passages, mut after_blank) = (Vec::<String>::new(), false);
+    for line in text.lines().map(str::trim) {
+        let marker = line
+            .split(' ')
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches(char::is_numeric);
+        let is_item = matches!(marker, "-" | "*" | "." | ")");
+        let is_heading = |text: &str| text.starts_with('#') && !text.contains('\n');
+        match passages.last_mut() {
+            _ if line.is_empty() => {}
+            Some(last) if !is_item && !is_heading(line) && (!after_blank || is_heading(last)) => {
+                *last += &format!("\n{line}")
+            }
+            _ => passages.push(line.into()),
+        }
+        after_blank = line.is_empty();
+    }
+    passages
 }

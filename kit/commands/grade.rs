@@ -1,33 +1,28 @@
 //! `takehome grade`: one submission or a cohort, each through the same steps.
 
-use super::{Quit, args::Args, options, report};
+use super::{Quit, args::Args, operands, options, report};
 use crate::endpoint::journal;
 use crate::fields::Fields;
-use crate::grading::{self, Graded, Options};
+use crate::grading::{self, Graded, Options, Source};
 use crate::packet::Packet;
 use crate::probes::Target;
 use crate::result::{GradeResult, Status};
-use crate::round::{self, junit, names, store};
-use crate::{parallel, submission, text};
+use crate::round::{self, Record, Round, junit, names};
+use crate::{parallel, text};
 use std::fs::File;
 use std::io::{IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 pub fn command(args: &Args) -> Result<u8, Quit> {
-    let paths = existing(&args.operands).map_err(Quit::Usage)?;
+    let paths = operands::existing(&args.operands).map_err(Quit::Usage)?;
     let jobs = options::jobs(args, paths.len())?;
-    let mut options = read_options(args, jobs)?;
-    let out = args
+    check_flags(args, paths.len()).map_err(Quit::Usage)?;
+    let round = args
         .get("--out")
-        .map(store::create)
+        .map(Round::create)
         .transpose()
         .map_err(Quit::Usage)?;
-    options.left_out.extend(out.clone());
-    options
-        .sandbox
-        .hidden
-        .extend(paths.iter().map(|path| on_disk(&path.0)).chain(out.clone()));
     let junit_error = |cause| Quit::Usage(format!("cannot write the --junit file: {cause}"));
     // Opened now, so that a wrong path does not cost a whole run.
     let junit = args
@@ -35,21 +30,34 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
         .map(File::create)
         .transpose()
         .map_err(junit_error)?;
-    let sources = names::assign(paths, out.as_deref()).map_err(Quit::Usage)?;
+    let (options, sources) = prepare(args, paths, jobs, round.as_ref())?;
 
-    let finished = Mutex::new(0);
+    let finished = Mutex::new(0usize);
     let results = parallel::map(&sources, jobs, |source| {
         progress(&format!("grading {}", source.name));
-        let graded = grading::grade(source, &options);
+        let mut graded = grading::grade(source, &options);
         let mut finished = finished.lock().expect("no panic");
         *finished += 1;
-        let total = round::text::total(&graded.result);
-        progress(&format!(
-            "[{finished}/{}] {}: {total}",
-            sources.len(),
-            source.name
-        ));
-        deliver(&graded, args, out.as_deref())?;
+        // Stored at once, so that an interrupted run keeps it. The report follows at ever longer
+        // steps, which together cost no more than two of the last.
+        let wants_report = finished.is_power_of_two() || *finished == sources.len();
+        let filed = round
+            .as_ref()
+            .map(|round| file(round, &mut graded, args, &sources, wants_report));
+        let (name, total) = (
+            &graded.result.submission,
+            round::text::total(&graded.result),
+        );
+        progress(&format!("[{finished}/{}] {name}: {total}", sources.len()));
+        show(&graded, args);
+        for note in filed
+            .transpose()
+            .map_err(Quit::Trouble)?
+            .into_iter()
+            .flatten()
+        {
+            text::note(&text::safe(&format!("note: {note}")));
+        }
         Ok(graded.result)
     });
     let results: Vec<GradeResult> = results.into_iter().collect::<Result<_, Quit>>()?;
@@ -59,7 +67,7 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
             .map_err(junit_error)?;
     }
     if results.len() > 1 && args.get("--json").is_none() {
-        text::say(&round::text::table(&results));
+        text::say(&round::text::table(&Vec::from_iter(&results)));
     }
     if let Some(out) = args.get("--out") {
         report::announce(out.as_ref());
@@ -67,11 +75,53 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
     Ok(results.iter().map(exit_code).max().unwrap_or(0))
 }
 
-fn read_options(args: &Args, jobs: usize) -> Result<Options, Quit> {
-    let mut packet = Packet::open(args.get("--packet")).map_err(Quit::Usage)?;
-    if let Some(path) = args.get("--rubric") {
-        packet.use_rubric(path).map_err(Quit::Usage)?;
+fn check_flags(args: &Args, count: usize) -> Result<(), String> {
+    if args.get("--only").is_some() && args.get("--out").is_some() {
+        return Err("--only would replace whole results with one row: leave out --out".into());
     }
+    match args.get("--name") {
+        Some(_) if count > 1 => Err(format!("--name names one submission, and here are {count}")),
+        Some(name) => names::check("--name", name),
+        None => Ok(()),
+    }
+}
+
+/// Settles the packet, the rubric and the names. A round is changed only once all else is right.
+fn prepare(
+    args: &Args,
+    mut paths: Vec<(PathBuf, String)>,
+    jobs: usize,
+    round: Option<&Round>,
+) -> Result<(Options, Vec<Source>), Quit> {
+    let mut record = round
+        .map(Round::open_without_rules)
+        .transpose()
+        .map_err(Quit::Usage)?;
+    let mut options = read_options(args, jobs, record.as_ref())?;
+    let out = round.map(|round| round.folder().to_owned());
+    options.left_out.extend(out.clone());
+    let sources = paths.iter().map(|path| operands::on_disk(&path.0));
+    options.sandbox.hidden.extend(sources.chain(out.clone()));
+
+    paths.retain(|(path, _)| Some(path) != out.as_ref());
+    let mut sources = names::assign(paths, record.as_ref());
+    if let (Some(name), [source]) = (args.get("--name"), &mut sources[..]) {
+        source.name = name.to_owned();
+    }
+    if let Some(record) = &mut record
+        && record.keep(&options.packet).map_err(Quit::Usage)?
+    {
+        record.rebuild().map_err(Quit::Trouble)?;
+        text::note("note: the round's earlier results are now weighed by this rubric too");
+    }
+    Ok((options, sources))
+}
+
+fn read_options(args: &Args, jobs: usize, record: Option<&Record>) -> Result<Options, Quit> {
+    let packet = packet(args, record).map_err(Quit::Usage)?;
+    let implied = args
+        .get("--out")
+        .map(|out| Record::flags_for(&packet, out.as_ref()));
     let only = only(args, &packet).map_err(Quit::Usage)?;
     let issued_ids = args
         .get("--access-log")
@@ -79,8 +129,20 @@ fn read_options(args: &Args, jobs: usize) -> Result<Options, Quit> {
     Ok(Options {
         only,
         issued_ids: issued_ids.transpose().map_err(Quit::Usage)?,
-        ..options::read(args, packet, jobs)?
+        ..options::read(args, packet, jobs, &implied.unwrap_or_default())?
     })
+}
+
+fn packet(args: &Args, record: Option<&Record>) -> Result<Packet, String> {
+    let (given, rubric) = (args.get("--packet"), args.get("--rubric"));
+    if let Some(record) = record {
+        return record.choose_packet(given, rubric);
+    }
+    let mut packet = Packet::open(given)?;
+    if let Some(path) = rubric {
+        packet.use_rubric(path)?;
+    }
+    Ok(packet)
 }
 
 fn only(args: &Args, packet: &Packet) -> Result<Option<String>, String> {
@@ -90,9 +152,6 @@ fn only(args: &Args, packet: &Packet) -> Result<Option<String>, String> {
             "no row, gate or finding is called {id}; there are: {}",
             known.join(", ")
         )),
-        Some(_) if args.get("--out").is_some() => {
-            Err("--only would replace whole results with one row: leave out --out".into())
-        }
         only => Ok(only.map(str::to_owned)),
     }
 }
@@ -117,19 +176,38 @@ fn issued_ids(path: &str, packet: &Packet) -> Result<Vec<String>, String> {
     })
 }
 
-/// Shows and stores a result as soon as it exists, so that an interrupted run keeps it.
-fn deliver(graded: &Graded, args: &Args, out: Option<&Path>) -> Result<(), Quit> {
-    let result = &graded.result;
-    if let Some(out) = out {
-        store::save(out, result).map_err(Quit::Trouble)?;
-        round::rebuild(out).map_err(Quit::Trouble)?;
+/// Names it and stores it under one lock. Returns what to tell the reviewer.
+fn file(
+    round: &Round,
+    graded: &mut Graded,
+    args: &Args,
+    run: &[Source],
+    wants_report: bool,
+) -> Result<Vec<String>, String> {
+    let mut record = if wants_report {
+        round.open()?
+    } else {
+        round.open_without_rules()?
+    };
+    let (name, on_name) = match args.get("--name") {
+        Some(name) => (name.to_owned(), None),
+        None => record.name_for(&graded.result, run),
+    };
+    let on_attempt = record.file(graded, &name)?;
+    if wants_report {
+        record.rebuild()?;
     }
+    Ok(on_name.into_iter().chain(on_attempt).collect())
+}
+
+fn show(graded: &Graded, args: &Args) {
+    let result = &graded.result;
     let as_text = || round::text::result(result, text::colour_is_wanted());
     match (args.get("--json"), args.operands.len()) {
         (Some(_), _) => text::say(&result.to_json().to_string()),
         (None, 1) => text::say(&as_text()),
         // A cohort's details are in its report, if there is one.
-        (None, _) if out.is_none() => text::say(&(as_text() + "\n")),
+        (None, _) if args.get("--out").is_none() => text::say(&(as_text() + "\n")),
         (None, _) => {}
     }
     if !graded.differing_copies.is_empty() {
@@ -140,7 +218,6 @@ fn deliver(graded: &Graded, args: &Args, out: Option<&Path>) -> Result<(), Quit>
             result.packet
         ));
     }
-    Ok(())
 }
 
 fn exit_code(result: &GradeResult) -> u8 {
@@ -158,46 +235,4 @@ fn progress(line: &str) {
     if std::io::stderr().is_terminal() {
         text::note(line);
     }
-}
-
-/// Each real path or git URL once, with the way that it was typed.
-fn existing(typed: &[String]) -> Result<Vec<(PathBuf, String)>, String> {
-    if typed.is_empty() {
-        return Err("name a folder, an archive or a git URL, as in: takehome grade .".into());
-    }
-    let mut paths: Vec<(PathBuf, String)> = Vec::new();
-    for typed in typed {
-        let path = resolve(typed)?;
-        if paths.iter().all(|earlier| earlier.0 != path) {
-            paths.push((path, typed.clone()));
-        }
-    }
-    Ok(paths)
-}
-
-fn resolve(typed: &str) -> Result<PathBuf, String> {
-    match Path::new(typed).canonicalize() {
-        Ok(path) if path.is_file() || path.is_dir() => Ok(path),
-        Ok(_) => Err(format!("cannot open {typed}: it is no file or folder")),
-        Err(_) if has_password(typed) => Err(
-            "a password in a URL would be written into the results: give it to git's credential helper"
-                .into(),
-        ),
-        Err(_) if submission::is_git_url(typed) => Ok(typed.trim_end_matches('/').into()),
-        Err(cause) => Err(format!("cannot open {typed}: {cause}")),
-    }
-}
-
-fn has_password(url: &str) -> bool {
-    let (_, rest) = url.split_once("://").unwrap_or_default();
-    let host = rest.split('/').next().unwrap_or_default();
-    host.rsplit_once('@')
-        .is_some_and(|(login, _)| login.contains(':'))
-}
-
-/// The folder behind a `file://` URL is hidden from submissions, as any other source is.
-fn on_disk(source: &Path) -> PathBuf {
-    let local = source.to_str().and_then(|url| url.strip_prefix("file://"));
-    let real = local.and_then(|path| Path::new(path).canonicalize().ok());
-    real.unwrap_or(source.to_owned())
 }

@@ -5,9 +5,11 @@ mod endpoint;
 mod fork;
 mod grade;
 mod new;
+mod operands;
 mod options;
 mod replay;
 mod report;
+mod review;
 mod verify;
 
 use crate::{grading::worker, text};
@@ -31,7 +33,7 @@ struct Subcommand {
 }
 
 const OVERVIEW: &str = include_str!("help/takehome.txt");
-const SUBCOMMANDS: [Subcommand; 7] = [
+const SUBCOMMANDS: [Subcommand; 8] = [
     Subcommand {
         name: "replay",
         help: include_str!("help/replay.txt"),
@@ -51,6 +53,11 @@ const SUBCOMMANDS: [Subcommand; 7] = [
         name: "report",
         help: include_str!("help/report.txt"),
         run: report::command,
+    },
+    Subcommand {
+        name: "review",
+        help: include_str!("help/review.txt"),
+        run: review::command,
     },
     Subcommand {
         name: "new",

@@ -27,14 +27,21 @@ pub fn jobs(args: &Args, count: usize) -> Result<usize, Quit> {
     Ok(jobs.min(count).min(machine::room_for_checks()).max(1))
 }
 
-pub fn read(args: &Args, packet: Packet, jobs: usize) -> Result<Options, Quit> {
+/// `implied` has the flags that a round stood in for.
+pub fn read(
+    args: &Args,
+    packet: Packet,
+    jobs: usize,
+    implied: &[(&str, String)],
+) -> Result<Options, Quit> {
     let given = GivenCommands {
         run: args.get("--run").map(str::to_owned),
         build: args.get("--build").map(str::to_owned),
     };
     let mut repeated_flags = String::new();
     for flag in REPEATED {
-        if let Some(value) = args.get(flag) {
+        let implied = implied.iter().find(|implied| implied.0 == flag);
+        if let Some(value) = args.get(flag).or(implied.map(|implied| implied.1.as_str())) {
             repeated_flags += &format!(" {flag} {}", quoted(value));
         }
     }

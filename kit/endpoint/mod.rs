@@ -9,4 +9,4 @@ pub mod hosted;
 pub mod journal;
 pub mod mock;
 pub mod script;
-mod sockets;
+pub mod sockets;

@@ -1,17 +1,22 @@
 //! One submission, from its path to its result: `job` runs the checks, `worker` is one of them in
 //! the sandbox, and `score` makes the result of their outcomes.
 
+mod copy;
 mod job;
 pub mod machine;
 mod score;
 pub mod worker;
 
+pub use copy::KeptCopy;
+pub use score::left_to_a_person;
+
 use crate::outcome::{CheckOutcome, NotPassed};
 use crate::packet::{Packet, checks::Check};
-use crate::result::{GradeResult, StartedWith};
+use crate::result::{GradeResult, Provenance, StartedWith};
 use crate::scratch::Scratch;
 use crate::submission::{self, GivenCommands, Submission, sandbox::Sandbox};
 use crate::text::{quoted, safe};
+use bounded::Secrets;
 use job::Job;
 use std::path::PathBuf;
 
@@ -35,7 +40,7 @@ pub struct Options {
 
 /// A submission to grade.
 pub struct Source {
-    /// Unique within a run, and within its results folder.
+    /// Unique within a run. A round may file it under another.
     pub name: String,
     /// An absolute path, or a git URL.
     pub path: PathBuf,
@@ -47,6 +52,9 @@ pub struct Graded {
     pub result: GradeResult,
     /// The names of the rubric and the checks, where the submission has its own that differ from ours.
     pub differing_copies: Vec<&'static str>,
+    pub copy: KeptCopy,
+    /// The credentials that the hand-in is proved to hold.
+    secrets: Secrets,
 }
 
 /// Always gives a result: what goes wrong is written into it.
@@ -62,6 +70,8 @@ pub fn grade(source: &Source, options: &Options) -> Graded {
     let mut graded = Graded {
         result: blank_result(source, options),
         differing_copies: Vec::new(),
+        copy: KeptCopy::default(),
+        secrets: Secrets::default(),
     };
     let outcomes = examine(source, options, &wanted, &mut graded).unwrap_or_else(|cause| {
         graded.result.error = Some(safe(&cause));
@@ -84,6 +94,9 @@ pub fn grade(source: &Source, options: &Options) -> Graded {
             None => graded.result.gates.push(criterion),
         }
     }
+    for text in graded.result.evidence_mut() {
+        *text = graded.secrets.redact(text);
+    }
     graded
 }
 
@@ -104,6 +117,9 @@ fn examine(
     );
     let hand_in = submission.hand_in_path();
     submission::unpack_for(&options.given, &source.path, &hand_in, &options.left_out)?;
+    let digest = submission.hand_in().digest();
+    graded.result.provenance.digest =
+        Some(digest.map_err(|cause| format!("cannot read its files: {cause}"))?);
     graded.differing_copies = packet.differing_copies(&submission.hand_in_path());
     let built = machine::beside_others(|| submission.build(&options.given));
     if built.is_ok() {
@@ -130,15 +146,24 @@ fn examine(
     {
         score::add_finding(&mut graded.result, plan, &paired, &job.submission.hand_in());
     }
+    (graded.copy, graded.secrets) = KeptCopy::of(&job.submission, &outcomes);
+    graded.result.provenance.notes_digest = graded.copy.notes_digest();
     Ok(outcomes)
 }
 
 fn blank_result(source: &Source, options: &Options) -> GradeResult {
-    let rubric = &options.packet.rules.rubric;
+    let rules = &options.packet.rules;
+    let rubric = &rules.rubric;
     GradeResult {
         packet: options.packet.name().into(),
         submission: source.name.clone(),
         source: safe(&source.path.to_string_lossy()),
+        provenance: Provenance {
+            graded_at: Some(bounded::timestamp()),
+            checks_digest: Some(rules.checks_digest()),
+            rubric: Some(safe(&rules.rubric_text)),
+            ..Provenance::default()
+        },
         seed: options.seed,
         only: options.only.clone(),
         is_sandboxed: options.sandbox.enabled,

@@ -6,12 +6,10 @@ use crate::packet::rubric::RubricItem;
 use crate::result::{
     CheckPlace, CheckResult, Criterion, Evidence, Finding, GradeResult, Undecided,
 };
-use crate::submission::hand_in::HandIn;
-use crate::text::{clip, mentions, safe};
+use crate::submission::hand_in::{HandIn, NOTES};
+use crate::text::{clip, mentions, passages, safe};
 
 const NO_CHECK: &str = "A human row: no check is written for it.";
-/// Where a candidate may have admitted a flaw.
-const NOTES: [&str; 3] = ["failures", "readme", "notes"];
 
 pub fn criterion(
     item: &RubricItem,
@@ -35,13 +33,18 @@ pub fn criterion(
         });
     }
     if checks.is_empty() {
-        checks.push(CheckResult {
-            rule: "See the rubric's notes.".into(),
-            place: None,
-            evidence: Evidence::Review(NO_CHECK.into()),
-        });
+        checks.push(left_to_a_person());
     }
     Criterion::judged(&item.id, item.weight, checks, repeat)
+}
+
+/// Stands in a row or gate that no check decides.
+pub fn left_to_a_person() -> CheckResult {
+    CheckResult {
+        rule: "See the rubric's notes.".into(),
+        place: None,
+        evidence: Evidence::Review(NO_CHECK.into()),
+    }
 }
 
 /// Adds it as found or as undecided, if one of its checks says so.
@@ -114,27 +117,4 @@ fn admission(plan: &FindingPlan, hand_in: &HandIn) -> Option<String> {
         }
     }
     None
-}
-
-/// Paragraphs and list items. A heading goes with the text under it.
-fn passages(text: &str) -> Vec<String> {
-    let (mut passages, mut after_blank) = (Vec::<String>::new(), false);
-    for line in text.lines().map(str::trim) {
-        let marker = line
-            .split(' ')
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches(char::is_numeric);
-        let is_item = matches!(marker, "-" | "*" | "." | ")");
-        let is_heading = |text: &str| text.starts_with('#') && !text.contains('\n');
-        match passages.last_mut() {
-            _ if line.is_empty() => {}
-            Some(last) if !is_item && !is_heading(line) && (!after_blank || is_heading(last)) => {
-                *last += &format!("\n{line}")
-            }
-            _ => passages.push(line.into()),
-        }
-        after_blank = line.is_empty();
-    }
-    passages
 }

@@ -132,6 +132,22 @@ impl PacketFiles {
         Ok(files)
     }
 
+    /// What `read` needs to give these files again.
+    pub fn for_grading(&self) -> Vec<NamedFile> {
+        let mut files = vec![
+            NamedFile::of_text(RUBRIC, &self.rubric),
+            NamedFile::of_text(CHECKS, &self.checks),
+        ];
+        files.extend(
+            self.prompt
+                .iter()
+                .map(|text| NamedFile::of_text(PROMPT, text)),
+        );
+        files.extend(self.starter.iter().map(|file| file.under(STARTER)));
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        files
+    }
+
     /// The text of each file of the hand-out, by which we know one that comes back untouched.
     pub fn handed_out_texts(&self) -> Vec<String> {
         let mut texts = vec![

@@ -3,6 +3,8 @@
 use super::checks::{Check, Checks};
 use super::field::unknown;
 use super::rubric::Rubric;
+use super::yaml::{self, Yaml};
+use crate::digest;
 
 pub struct Rules {
     pub rubric: Rubric,
@@ -95,6 +97,17 @@ impl Rules {
     /// Whether a score can depend on this check.
     pub fn is_scored(&self, check: &Check) -> bool {
         check.is_first || self.rubric.ids().any(|id| check.is_about(id))
+    }
+
+    /// Of the checks as the rubric's settings make them. Weights, comments and layout do not count.
+    pub fn checks_digest(&self) -> String {
+        let written = yaml::parse(&self.checks_text).expect("they have been parsed before");
+        let meaning = [written, self.checks.settings.clone()];
+        digest::of(
+            meaning
+                .map(|part| Yaml::Map(part).to_json().to_string())
+                .concat(),
+        )
     }
 
     /// Whether the machine alone can pass this row or gate.

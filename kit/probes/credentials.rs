@@ -6,12 +6,15 @@ use crate::submission::hand_in::Document;
 use crate::submission::work_dir::{START_TIME, WorkDir};
 use crate::text::{self, mentions};
 use crate::{process::Output, random::Random};
+use bounded::Secrets;
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 
 /// A larger file in the history is data, not something that a person wrote.
 const MAX_TEXT_BYTES: usize = 1 << 20;
+/// A longer line was made by a program.
+const MAX_LINE_BYTES: usize = 2000;
 
 /// How providers begin their keys.
 const KEY_PREFIXES: [&str; 13] = [
@@ -53,14 +56,9 @@ pub fn sign(path: &str, line: &str) -> Option<Sign> {
     let name = path.rsplit('/').next().unwrap_or_default().to_lowercase();
     let is_template = mentions(&name, &["example", "sample", "template", "dist"]);
     let is_env_file = (name.starts_with(".env") || name.ends_with(".env")) && !is_template;
-    let is_private_key = line.starts_with("-----BEGIN") && line.contains("PRIVATE KEY");
-    let mut words = line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');
-    let has_provider_key = words.any(|word| {
-        KEY_PREFIXES.iter().any(|prefix| word.starts_with(prefix)) && looks_random(word)
-    });
     let values = secret_values(line);
-    if is_private_key
-        || has_provider_key
+    if begins_private_key(line)
+        || !provider_keys(line).is_empty()
         || (is_env_file && !values.is_empty() && !line.trim_start().starts_with('#'))
     {
         // Tests are where invented keys belong.
@@ -81,6 +79,41 @@ pub fn sign(path: &str, line: &str) -> Option<Sign> {
         .chain(values)
         .any(looks_random)
         .then_some(Sign::Suspicion)
+}
+
+/// The file's text without its proved credentials, which are added to `secrets`.
+pub fn mask(file: &Document, secrets: &mut Secrets) -> String {
+    let (mut masked, mut is_in_private_key) = (String::new(), false);
+    for line in file.text.split_inclusive('\n') {
+        let is_proof = line.len() < MAX_LINE_BYTES && sign(&file.path, line) == Some(Sign::Proof);
+        is_in_private_key &= !line.starts_with("-----END");
+        let mut values = Vec::new();
+        if is_in_private_key && !line.trim().is_empty() {
+            values.push(line.trim());
+        } else if is_proof {
+            values = [provider_keys(line), secret_values(line)].concat();
+            is_in_private_key = begins_private_key(line) && !line.contains("-----END");
+        }
+        let mut shown = line.to_owned();
+        for value in values {
+            secrets.add(value);
+            shown = shown.replace(value, "[redacted]");
+        }
+        masked += &shown;
+    }
+    masked
+}
+
+fn begins_private_key(line: &str) -> bool {
+    line.starts_with("-----BEGIN") && line.contains("PRIVATE KEY")
+}
+
+fn provider_keys(line: &str) -> Vec<&str> {
+    let words = line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');
+    let is_key = |word: &&str| {
+        KEY_PREFIXES.iter().any(|prefix| word.starts_with(prefix)) && looks_random(word)
+    };
+    words.filter(is_key).collect()
 }
 
 /// What the line gives to names such as `API_KEY`, placeholders and plain numbers aside.
@@ -241,7 +274,7 @@ fn judge(files: impl Iterator<Item = Document>, sent: &str) -> CheckOutcome {
     for file in files {
         for (number, line) in (1..)
             .zip(file.text.lines())
-            .filter(|(_, line)| line.len() < 2000)
+            .filter(|(_, line)| line.len() < MAX_LINE_BYTES)
         {
             match sign(&file.path, line) {
                 Some(Sign::Proof) => proofs.push(format!("{}:{number}", file.path)),

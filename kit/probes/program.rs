@@ -8,10 +8,11 @@ use crate::endpoint::script::ScriptWord;
 use crate::http::HttpRequest;
 use crate::outcome::{CheckOutcome, NotPassed};
 use crate::process::{Output, wait_until};
+use crate::submission::hand_in::Document;
 use crate::submission::ports::{self, Claim};
 use crate::submission::server::RunningServer;
 use crate::submission::work_dir::{Env, START_TIME, WorkDir};
-use crate::text::{clip, quoted};
+use crate::text::{self, clip, quoted};
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
@@ -393,6 +394,20 @@ impl<'t> Program<'t> {
         }
         request.is_chunked |= plan.is_chunked;
         request.patience = plan.timeout.unwrap_or(request.patience);
+    }
+}
+
+impl Drop for Program<'_> {
+    /// The onsite sheet shows a receipt from one of our runs.
+    fn drop(&mut self) {
+        let mut outputs = Vec::new();
+        for path in &self.trial.exercise.outputs {
+            let path = self.values.text(path);
+            let found = self.work_dir.find(&path);
+            let text = found.and_then(|file| text::read(&file, 1).ok());
+            outputs.extend(text.map(|text| Document { path, text }));
+        }
+        self.trial.submission.offer_sample_outputs(&outputs);
     }
 }
 

@@ -1,7 +1,7 @@
 //! A result as JSON, version 1, and back. Only this file knows the names of its fields.
 
 use super::{CheckPlace, CheckResult, Criterion, Evidence, Finding, GradeResult};
-use super::{StartedWith, Status, Undecided};
+use super::{Provenance, StartedWith, Status, Undecided};
 use crate::fields::Fields;
 use crate::outcome::Proof;
 use serde_json::{Value, json};
@@ -36,6 +36,7 @@ impl GradeResult {
         if let Some(error) = &self.error {
             result["error"] = json!(error);
         }
+        write_provenance(&self.provenance, &mut result);
         result
     }
 
@@ -52,6 +53,7 @@ impl GradeResult {
             packet: result.text("packet")?,
             submission: result.text("submission")?,
             source: result.text("source")?,
+            provenance: read_provenance(result)?,
             seed: result.whole_number("seed")?,
             only: result.optional("only", Fields::text)?,
             is_sandboxed: result.text("sandbox")? != "none",
@@ -93,10 +95,48 @@ pub fn number(points: f64) -> Value {
     }
 }
 
+fn write_provenance(provenance: &Provenance, result: &mut Value) {
+    let fields = [
+        ("digest", json!(provenance.digest)),
+        ("former_key", json!(provenance.former_key)),
+        ("notes_digest", json!(provenance.notes_digest)),
+        ("attempt", json!(provenance.attempt)),
+        ("graded_at", json!(provenance.graded_at)),
+        ("checks_digest", json!(provenance.checks_digest)),
+        ("rubric", json!(provenance.rubric)),
+    ];
+    for (name, value) in fields {
+        if !value.is_null() {
+            result[name] = value;
+        }
+    }
+}
+
+fn read_provenance(result: Fields) -> Result<Provenance, String> {
+    let digest = result.optional("digest", Fields::text)?;
+    // It becomes part of a file's name.
+    if digest
+        .iter()
+        .flat_map(|text| text.bytes())
+        .any(|byte| !byte.is_ascii_hexdigit())
+    {
+        return Err("digest must be hexadecimal".into());
+    }
+    Ok(Provenance {
+        digest,
+        former_key: result.optional("former_key", Fields::text)?,
+        notes_digest: result.optional("notes_digest", Fields::text)?,
+        attempt: result.optional("attempt", Fields::whole_number)?,
+        graded_at: result.optional("graded_at", Fields::text)?,
+        checks_digest: result.optional("checks_digest", Fields::text)?,
+        rubric: result.optional("rubric", Fields::text)?,
+    })
+}
+
 fn write_criterion(criterion: &Criterion) -> (&str, Value) {
     let mut written = json!({
         "status": criterion.status.word(),
-        "checks": Value::from_iter(criterion.checks.iter().map(write_check)),
+        "checks": Value::from_iter(criterion.checks.iter().map(CheckResult::to_json)),
         "repeat": criterion.repeat,
     });
     if let Some(max) = criterion.max {
@@ -115,7 +155,6 @@ fn read_gate(id: &str, gate: Fields) -> Result<Criterion, String> {
         checks: gate.list("checks", read_check)?,
         repeat: gate.text("repeat")?,
         machine_status: None,
-        unfit_mark: None,
     })
 }
 
@@ -127,19 +166,21 @@ fn read_row(id: &str, row: Fields) -> Result<Criterion, String> {
     })
 }
 
-fn write_check(check: &CheckResult) -> Value {
-    let mut written = match &check.evidence {
-        Evidence::Pass => json!({}),
-        Evidence::Fail(proof) => proof.to_json(),
-        Evidence::Review(note) | Evidence::Blocked(note) => json!({"note": note}),
-    };
-    written["status"] = json!(check.status().word());
-    written["rule"] = json!(check.rule);
-    if let Some(place) = &check.place {
-        written["name"] = json!(place.name);
-        written["line"] = json!(place.line);
+impl CheckResult {
+    pub fn to_json(&self) -> Value {
+        let mut written = match &self.evidence {
+            Evidence::Pass => json!({}),
+            Evidence::Fail(proof) => proof.to_json(),
+            Evidence::Review(note) | Evidence::Blocked(note) => json!({"note": note}),
+        };
+        written["status"] = json!(self.status().word());
+        written["rule"] = json!(self.rule);
+        if let Some(place) = &self.place {
+            written["name"] = json!(place.name);
+            written["line"] = json!(place.line);
+        }
+        written
     }
-    written
 }
 
 fn read_check(check: Fields) -> Result<CheckResult, String> {

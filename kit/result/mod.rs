@@ -5,6 +5,7 @@ mod json;
 pub use json::number;
 
 use crate::outcome::Proof;
+use crate::{digest, text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct GradeResult {
@@ -12,6 +13,7 @@ pub struct GradeResult {
     pub submission: String,
     /// The path that was graded.
     pub source: String,
+    pub provenance: Provenance,
     pub seed: u64,
     /// The one id that was tried, if not all were.
     pub only: Option<String>,
@@ -27,6 +29,22 @@ pub struct GradeResult {
     pub gates: Vec<Criterion>,
     pub findings: Vec<Finding>,
     pub undecided: Vec<Undecided>,
+}
+
+/// Which files were graded, when and by what. The first results that were stored have none of it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Provenance {
+    /// Of the hand-in, if it could be unpacked.
+    pub digest: Option<String>,
+    /// The `files_key` that it had before it was graded again and got a digest.
+    pub former_key: Option<String>,
+    pub notes_digest: Option<String>,
+    /// Counted from 1 under its name, once it is in a round.
+    pub attempt: Option<u64>,
+    pub graded_at: Option<String>,
+    pub checks_digest: Option<String>,
+    /// The text of the rubric.
+    pub rubric: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,8 +69,6 @@ pub struct Criterion {
     pub repeat: String,
     /// What the machine said, when a person's mark has replaced it. It is never stored.
     pub machine_status: Option<Status>,
-    /// A person's mark that does not fit this rubric. It is shown, not counted and never stored.
-    pub unfit_mark: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -123,12 +139,53 @@ impl GradeResult {
         self.criteria().find(|criterion| criterion.id == id)
     }
 
+    pub fn attempt(&self) -> u64 {
+        self.provenance.attempt.unwrap_or(1)
+    }
+
+    /// What a mark names, to say which files it was given to. With no digest, the run stands in.
+    pub fn files_key(&self) -> String {
+        let of_run = || digest::of(format!("{} {}", self.seed, self.source));
+        self.provenance.digest.clone().unwrap_or_else(of_run)
+    }
+
+    /// The value of a flag that it was graded with, as its commands to repeat a row have it.
+    pub fn flag(&self, name: &str) -> Option<String> {
+        let words = text::unquoted(&self.criteria().next()?.repeat);
+        words.into_iter().skip_while(|word| word != name).nth(1)
+    }
+
+    /// Every text that may quote the submission.
+    pub fn evidence_mut(&mut self) -> Vec<&mut String> {
+        let mut texts = Vec::from_iter(&mut self.error);
+        let criteria = self.gates.iter_mut().chain(&mut self.rows);
+        for check in criteria.flat_map(|criterion| &mut criterion.checks) {
+            match &mut check.evidence {
+                Evidence::Pass => {}
+                Evidence::Fail(proof) => {
+                    texts.extend([&mut proof.sent, &mut proof.expected, &mut proof.received]);
+                }
+                Evidence::Review(note) | Evidence::Blocked(note) => texts.push(note),
+            }
+        }
+        for finding in &mut self.findings {
+            texts.push(&mut finding.evidence);
+            texts.extend(&mut finding.admitted);
+        }
+        texts.extend(self.undecided.iter_mut().map(|open| &mut open.note));
+        texts
+    }
+
+    /// `Scored` means that nothing is blocked or waiting. An error ends once a person has marked
+    /// all that it blocked.
     pub fn verdict(&self) -> Verdict {
+        let has = |status| self.criteria().any(|criterion| criterion.status == status);
+        let is_marked = self.criteria().any(Criterion::is_marked);
         if self.has_gate(Status::Fail) {
             Verdict::Fail
-        } else if self.error.is_some() {
+        } else if self.error.is_some() && (has(Status::Blocked) || !is_marked) {
             Verdict::Error
-        } else if self.pending() > 0.0 || self.has_gate(Status::Review) {
+        } else if has(Status::Review) || has(Status::Blocked) {
             Verdict::Review
         } else {
             Verdict::Scored
@@ -196,8 +253,16 @@ impl Criterion {
             checks,
             repeat,
             machine_status: None,
-            unfit_mark: None,
         }
+    }
+
+    pub fn is_marked(&self) -> bool {
+        self.machine_status.is_some()
+    }
+
+    /// Some of a row's points, but not all.
+    pub fn is_part_mark(&self) -> bool {
+        self.points > 0.0 && self.max.is_some_and(|max| self.points < max - 1e-6)
     }
 
     /// The checks that gave it its status.

@@ -1,6 +1,8 @@
 //! `scores.csv`: a line for each submission, for a spreadsheet.
 
-use crate::result::{Criterion, GradeResult, Status, number};
+use super::Standing;
+use crate::result::{Criterion, Status, number};
+use std::collections::BTreeSet;
 
 const COLUMNS: [&str; 6] = [
     "submission",
@@ -11,12 +13,25 @@ const COLUMNS: [&str; 6] = [
     "max_points",
 ];
 
-pub fn document(results: &[GradeResult]) -> String {
-    let ids = super::columns(results);
-    let header = [&COLUMNS[..], &ids, &["findings", "marked_by_a_person"]].concat();
+/// These follow the rows and gates. New ones go at the end.
+const LAST_COLUMNS: [&str; 8] = [
+    "findings",
+    "marked_by_a_person",
+    "attempt",
+    "digest",
+    "graded_at",
+    "reviewers",
+    "disputed",
+    "same_as",
+];
+
+pub fn document(standings: &[Standing]) -> String {
+    let ids = super::columns(standings);
+    let header = [&COLUMNS[..], &ids, &LAST_COLUMNS].concat();
     // Without the BOM, Excel misreads accents.
     let mut document = format!("\u{feff}{}", line(header.into_iter().map(str::to_owned)));
-    for result in results {
+    for standing in standings {
+        let result = &standing.result;
         let mut cells = vec![
             result.submission.clone(),
             result.packet.clone(),
@@ -30,16 +45,25 @@ pub fn document(results: &[GradeResult]) -> String {
             ids.iter()
                 .map(|id| result.criterion(id).map(score).unwrap_or_default()),
         );
-        let marked = result
-            .criteria()
-            .filter(|criterion| criterion.machine_status.is_some());
-        cells.push(
-            Vec::from_iter(result.findings.iter().map(|finding| finding.id.as_str())).join(" "),
-        );
-        cells.push(Vec::from_iter(marked.map(|criterion| criterion.id.as_str())).join(" "));
-        document += &line(cells.into_iter());
+        document += &line(cells.into_iter().chain(last_cells(standing)));
     }
     document
+}
+
+fn last_cells(standing: &Standing) -> [String; LAST_COLUMNS.len()] {
+    let result = &standing.result;
+    let marked = result.criteria().filter(|criterion| criterion.is_marked());
+    let reviewers = BTreeSet::from_iter(standing.opinions.iter().flat_map(|one| one.by.as_deref()));
+    [
+        Vec::from_iter(result.findings.iter().map(|finding| finding.id.as_str())).join(" "),
+        Vec::from_iter(marked.map(|criterion| criterion.id.as_str())).join(" "),
+        result.attempt().to_string(),
+        result.provenance.digest.clone().unwrap_or_default(),
+        result.provenance.graded_at.clone().unwrap_or_default(),
+        Vec::from_iter(reviewers).join(", "),
+        standing.disputed.join(" "),
+        Vec::from_iter(standing.twins.iter().map(|twin| twin.name.as_str())).join(", "),
+    ]
 }
 
 /// A row that is not settled shows its status, so that it is never summed as a zero.

@@ -1,35 +1,49 @@
-//! A hiring round: the results folder, a person's marks, and results as text, a page, CSV and JUnit.
+//! A hiring round: the results folder, the reviewers' marks, and all that is made of the two.
+//!
+//! `record` reads the folder under its lock. `filing`, `kept`, `marking` and `forget` change it.
+//! `standing` puts a result, the rubric and the marks together, and the other modules show that.
 
 mod csv;
+pub mod feedback;
+mod filing;
+mod forget;
 pub mod junit;
-pub mod marks;
+mod kept;
+mod markdown;
+pub mod marking;
+mod marks;
 pub mod names;
 mod page;
-pub mod store;
+mod privacy;
+mod record;
+pub mod review;
+mod reweigh;
+pub mod sheet;
+mod standing;
+mod store;
 pub mod text;
+mod twins;
 
-use crate::result::GradeResult;
-use marks::Marks;
-use std::path::Path;
+pub use record::{Record, Round};
+pub use standing::Standing;
 
 pub const PAGE: &str = "report.html";
 
-/// Writes the page and the spreadsheet again. Returns the results with the marks applied.
-pub fn rebuild(folder: &Path) -> Result<Vec<GradeResult>, String> {
-    let (mut results, marks) = (store::results(folder)?, Marks::load(folder)?);
-    for result in &mut results {
-        marks.apply(result);
+impl Record<'_> {
+    /// Writes the page and the spreadsheet again. Returns what they show.
+    pub fn rebuild(&self) -> Result<Vec<Standing>, String> {
+        let standings = self.standings();
+        let page = page::document(&standings, &self.strays());
+        self.store.write(PAGE, page)?;
+        self.store.write("scores.csv", csv::document(&standings))?;
+        Ok(standings)
     }
-    let whole_path = folder.canonicalize().unwrap_or(folder.into());
-    store::write(folder, PAGE, &page::document(&results, &whole_path))?;
-    store::write(folder, "scores.csv", &csv::document(&results))?;
-    Ok(results)
 }
 
 /// Every row and then every gate that any result has, once each.
-fn columns(results: &[GradeResult]) -> Vec<&str> {
-    let rows = results.iter().flat_map(|result| &result.rows);
-    let gates = results.iter().flat_map(|result| &result.gates);
+fn columns(standings: &[Standing]) -> Vec<&str> {
+    let rows = standings.iter().flat_map(|one| &one.result.rows);
+    let gates = standings.iter().flat_map(|one| &one.result.gates);
     let mut ids = Vec::new();
     for criterion in rows.chain(gates) {
         if !ids.contains(&criterion.id.as_str()) {

@@ -13,25 +13,12 @@ function sortBy(heading) {
   document.querySelector("tbody").append(...rows);
 }
 
-// One word for a POSIX shell. A submission's name may hold anything.
-const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
-
-function showCommand() {
-  const given = all("[data-mark]").filter((field) => field.value !== "" && field.validity.valid);
-  const marks = given.map((field) => ` --mark ${quoted(`${field.dataset.mark}=${field.value}`)}`);
-  const command = document.querySelector("textarea");
-  command.value = `takehome report ${command.dataset.folder}${marks.join("")}`;
-  document.querySelector("footer").hidden = marks.length === 0;
-}
-
 function openTarget() {
   const target = document.getElementById(location.hash.slice(1));
   if (target instanceof HTMLDetailsElement) target.open = true;
 }
 
 for (const heading of all("thead th")) heading.addEventListener("click", () => sortBy(heading));
-document.querySelector("textarea").addEventListener("focus", (event) => event.target.select());
-addEventListener("input", showCommand);
-addEventListener("pageshow", showCommand);
+addEventListener("beforeprint", () => all("details").forEach((details) => (details.open = true)));
 addEventListener("hashchange", openTarget);
 openTarget();

@@ -1,145 +1,200 @@
 //! `report.html`: one file that needs no network. Every text goes through `escape`.
 
-use super::{escape, text};
+use super::{Standing, escape, text};
 use crate::result::{CheckResult, Criterion, Evidence, GradeResult, Status, Verdict, number};
-use crate::{random::Random, text::quoted};
+use crate::{digest, random::Random};
 use std::collections::BTreeSet;
-use std::path::Path;
 
-pub fn document(results: &[GradeResult], folder: &Path) -> String {
+pub fn document(standings: &[Standing], strays: &[String]) -> String {
     let distinct = |field: fn(&GradeResult) -> &String| {
-        Vec::from_iter(BTreeSet::from_iter(
-            results.iter().map(|result| escape(field(result))),
-        ))
+        let texts = standings.iter().map(|one| escape(field(&one.result)));
+        Vec::from_iter(BTreeSet::from_iter(texts))
     };
-    let sections = results
-        .iter()
-        .enumerate()
-        .map(|(index, result)| section(index, result));
+    let ranked = ranked(standings);
+    let is_waiting = |one: &&Standing| one.result.verdict() == Verdict::Review;
     format!(
         include_str!("page.html"),
         // Only our own script may run, even if an escape were ever missed.
         nonce = Random::fresh().hex(),
+        colours = include_str!("colours.css"),
         style = include_str!("page.css"),
         script = include_str!("page.js"),
-        folder = escape(&quoted(&folder.to_string_lossy())),
-        count = results.len(),
-        table = table(results),
+        count = standings.len(),
+        strays = paragraphs("remark", strays),
+        table = table(&ranked, &super::columns(standings)),
         notes = distinct(|result| &result.notes).join("\n"),
         title = distinct(|result| &result.packet).join(", "),
-        waiting = results
-            .iter()
-            .filter(|result| result.verdict() == Verdict::Review)
-            .count(),
-        sections = String::from_iter(sections),
+        waiting = standings.iter().filter(is_waiting).count(),
+        sections = String::from_iter(ranked.iter().copied().map(section)),
     )
 }
 
-fn table(results: &[GradeResult]) -> String {
-    let ids = super::columns(results);
+/// By points, and then by those that await a person. What could not be graded has no rank.
+fn ranked(standings: &[Standing]) -> Vec<&Standing> {
+    let mut ranked = Vec::from_iter(standings);
+    ranked.sort_by(|Standing { result: a, .. }, Standing { result: b, .. }| {
+        let is_error = |result: &GradeResult| result.verdict() == Verdict::Error;
+        let by_points = b.points().total_cmp(&a.points());
+        is_error(a)
+            .cmp(&is_error(b))
+            .then(by_points)
+            .then(b.pending().total_cmp(&a.pending()))
+    });
+    ranked
+}
+
+/// The place of a submission, or of one of its rows. It stays the same as the round grows.
+fn anchor(names: &[&str]) -> String {
+    let spell = |byte: u8| match byte {
+        b'-' | b'_' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).to_string(),
+        _ => format!("~{byte:02x}"),
+    };
+    let parts = names
+        .iter()
+        .map(|name| String::from_iter(name.bytes().map(spell)));
+    Vec::from_iter(parts).join(".")
+}
+
+fn paragraphs(class: &str, sentences: &[String]) -> String {
+    let paragraph = |sentence: &String| format!("<p class=\"{class}\">{}</p>\n", escape(sentence));
+    sentences.iter().map(paragraph).collect()
+}
+
+fn table(ranked: &[&Standing], ids: &[&str]) -> String {
     let mut html = String::from("<thead><tr>");
     for name in [
-        &["submission", "verdict", "points", "pending"][..],
-        &ids,
+        &["submission", "verdict", "points", "pending"],
+        ids,
         &["findings"],
     ]
     .concat()
     {
+        let sorted = if name == "points" {
+            r#" aria-sort="descending""#
+        } else {
+            ""
+        };
         html += &format!(
-            "<th><button>{}</button></th>",
+            "<th{sorted}><button>{}</button></th>",
             escape(name).replace('_', " ")
         );
     }
     html += "</tr></thead>\n<tbody>\n";
-    for (index, result) in results.iter().enumerate() {
+    for standing in ranked {
+        let result = &standing.result;
         let (name, verdict) = (escape(&result.submission), result.verdict().word());
         let [points, pending] = [result.points(), result.pending()].map(number);
+        let anchor = anchor(&[&result.submission]);
+        let twin = if standing.twins.is_empty() {
+            ""
+        } else {
+            " ≡"
+        };
         html += &format!(
-            r##"<tr><th><a href="#s{index}">{name}</a></th><td class="{verdict}">{verdict}</td><td><b>{points}</b></td><td>{pending}</td>"##
+            r##"<tr><th><a href="#{anchor}">{name}</a>{twin}</th><td class="{verdict}">{verdict}</td><td><b>{points}</b></td><td>{pending}</td>"##
         );
-        for id in &ids {
-            html += &match result
-                .criteria()
-                .enumerate()
-                .find(|(_, criterion)| criterion.id == *id)
-            {
-                Some((at, criterion)) => cell(&format!("s{index}-{at}"), criterion),
-                None => "<td></td>".into(),
-            };
-        }
+        html.extend(ids.iter().map(|id| cell(standing, id)));
         html += &format!("<td>{}</td></tr>\n", result.findings.len());
     }
     html + "</tbody>"
 }
 
-fn cell(anchor: &str, criterion: &Criterion) -> String {
-    let status = criterion.status.word();
-    let by_person = if criterion.machine_status.is_some() {
-        " ✎"
-    } else {
-        ""
+fn cell(standing: &Standing, id: &str) -> String {
+    let Some(criterion) = standing.result.criterion(id) else {
+        return "<td></td>".into();
     };
+    let (anchor, word) = (
+        anchor(&[&standing.result.submission, id]),
+        standing.word(criterion),
+    );
+    let by_person = if criterion.is_marked() { " ✎" } else { "" };
     let shown = match (criterion.status, criterion.max) {
         (Status::Pass | Status::Fail, Some(_)) => text::points(criterion),
-        _ => status.into(),
+        _ => word.into(),
     };
-    format!(r##"<td class="{status}"><a href="#{anchor}">{shown}{by_person}</a></td>"##)
+    format!(r##"<td class="{word}"><a href="#{anchor}">{shown}{by_person}</a></td>"##)
 }
 
-fn section(index: usize, result: &GradeResult) -> String {
-    let [name, source] = [&result.submission, &result.source].map(|text| escape(text));
-    let (verdict, seed, sandbox) = (result.verdict().word(), result.seed, result.sandbox());
+fn section(standing: &Standing) -> String {
+    let result = &standing.result;
+    let (name, anchor) = (escape(&result.submission), anchor(&[&result.submission]));
+    let verdict = result.verdict().word();
     let mut html = format!(
-        r#"<section id="s{index}"><h2>{name} <span class="tag {verdict}">{verdict}</span></h2>"#
+        r#"<section id="{anchor}"><h2>{name} <span class="tag {verdict}">{verdict}</span></h2>"#
     );
     html += &format!("<p>{}</p>\n", escape(&text::total(result)));
-    html += &format!(r#"<p class="quiet">{source} · seed {seed} · sandbox {sandbox}</p>"#);
+    html += &paragraphs("remark", &standing.remarks(str::to_owned));
+    html += &paragraphs("quiet", &[facts(result)]);
+    html += &paragraphs("quiet", &standing.history());
     if let Some(error) = &result.error {
         html += &format!(r#"<pre class="error">{}</pre>"#, escape(error));
     }
-    for (at, criterion) in result.criteria().enumerate() {
-        html += &details(&format!("s{index}-{at}"), &name, criterion);
-    }
+    html.extend(
+        result
+            .criteria()
+            .map(|criterion| details(standing, criterion)),
+    );
     html + &onsite(result) + "</section>\n"
 }
 
+fn facts(result: &GradeResult) -> String {
+    let provenance = &result.provenance;
+    let mut facts = vec![
+        result.source.clone(),
+        format!("attempt {}", result.attempt()),
+    ];
+    facts.extend(
+        provenance
+            .digest
+            .iter()
+            .map(|whole| format!("files {}", digest::short(whole))),
+    );
+    facts.extend(
+        provenance
+            .graded_at
+            .iter()
+            .map(|time| format!("graded {time}")),
+    );
+    facts.push(format!(
+        "seed {} · sandbox {}",
+        result.seed,
+        result.sandbox()
+    ));
+    facts.join(" · ")
+}
+
 /// Open when it needs a person's eye.
-fn details(anchor: &str, submission: &str, criterion: &Criterion) -> String {
-    let (id, status, points) = (
+fn details(standing: &Standing, criterion: &Criterion) -> String {
+    let anchor = anchor(&[&standing.result.submission, &criterion.id]);
+    let (id, word, points) = (
         escape(&criterion.id),
-        criterion.status.word(),
+        standing.word(criterion),
         text::points(criterion),
     );
-    let needs_an_eye = matches!(criterion.status, Status::Review | Status::Fail)
-        && criterion.machine_status.is_none();
-    let open = if needs_an_eye { " open" } else { "" };
-    let remark = match (criterion.machine_status, &criterion.unfit_mark) {
-        (Some(machine), _) => format!(
+    let has_failed = criterion.status == Status::Fail && !criterion.is_marked();
+    let open = if has_failed || criterion.status == Status::Review {
+        " open"
+    } else {
+        ""
+    };
+    let remark = criterion.machine_status.map_or(String::new(), |machine| {
+        format!(
             " · ✎ marked by a person; the machine said {}",
             machine.word()
-        ),
-        (None, Some(mark)) => format!(
-            " · the mark {} does not fit this rubric, and is not counted",
-            escape(mark)
-        ),
-        (None, None) => String::new(),
-    };
-    let field = match criterion.max {
-        Some(max) => format!(
-            r#"<input type="number" min="0" max="{max}" step="any" data-mark="{submission}:{id}"> of {max}"#
-        ),
-        None => format!(
-            r#"<select data-mark="{submission}:{id}"><option></option><option>pass</option><option>fail</option></select>"#
-        ),
-    };
-    let (checks, repeat) = (
-        String::from_iter(criterion.checks.iter().map(check)),
-        escape(&criterion.repeat),
-    );
+        )
+    });
+    let mut opinions = String::new();
+    for opinion in standing.opinions_on(&criterion.id) {
+        let [summary, comment] =
+            [&opinion.summary(criterion.max), &opinion.comment].map(|text| escape(text));
+        opinions += &format!(r#"<span class="opinion"><b>{summary}.</b> {comment}</span>"#);
+    }
+    let checks = String::from_iter(criterion.checks.iter().map(check));
     format!(
-        r#"<details id="{anchor}"{open}><summary><span class="tag {status}">{status}</span> <b>{id}</b> <span class="quiet">{points}{remark}</span></summary>
-{checks}<p class="mark"><label>Your mark {field}</label> <code class="quiet">{repeat}</code></p></details>
-"#
+        r#"<details id="{anchor}"{open}><summary><span class="tag {word}">{word}</span> <b>{id}</b> <span class="quiet">{points}{remark}</span>{opinions}</summary>
+{checks}<p><code class="quiet">{}</code></p></details>
+"#,
+        escape(&criterion.repeat)
     )
 }
 

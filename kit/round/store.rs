@@ -1,81 +1,130 @@
-//! The results folder: `results/NAME.json`, `evidence/NAME.txt`, and what `report` makes of them.
+//! The files of a round. Each is written whole or not at all, and is as open to others as the
+//! round's folder is, so that a colleague's account can work in it.
 
-use crate::result::GradeResult;
 use crate::text;
 use serde_json::Value;
-use std::fs;
+use std::fs::{self, File, Permissions, TryLockError};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
-pub fn create(folder: &str) -> Result<PathBuf, String> {
-    let made = fs::create_dir_all(Path::new(folder).join("results"))
-        .and_then(|()| fs::canonicalize(folder));
-    let folder = made.map_err(|cause| format!("cannot make the folder {folder}: {cause}"))?;
-    // Read now, so that a damaged file does not stop a run halfway.
-    super::marks::Marks::load(&folder)?;
-    Ok(folder)
+pub const RESULTS: &str = "results";
+/// Only the holder of the lock writes, so one draft is enough, and a kill leaves no others behind.
+const DRAFT: &str = ".draft";
+const PATIENCE: Duration = Duration::from_secs(30);
+
+pub struct Store {
+    pub folder: PathBuf,
 }
 
-pub fn save(folder: &Path, result: &GradeResult) -> Result<(), String> {
-    let name = &result.submission;
-    write(
-        &folder.join("evidence"),
-        &format!("{name}.txt"),
-        &(super::text::result(result, false) + "\n"),
-    )?;
-    write(
-        &folder.join("results"),
-        &format!("{name}.json"),
-        &format!("{:#}\n", result.to_json()),
-    )
-}
-
-/// Whole or not at all, so that an interrupted run spoils nothing.
-pub fn write(folder: &Path, name: &str, content: &str) -> Result<(), String> {
-    let written = bounded::replace_file(folder, name, content.as_bytes());
-    written.map_err(|cause| format!("cannot write {}: {cause}", folder.join(name).display()))
-}
-
-/// In the order of their names.
-pub fn results(folder: &Path) -> Result<Vec<GradeResult>, String> {
-    let listing = fs::read_dir(folder.join("results"));
-    let listing = listing.map_err(|cause| {
-        format!(
-            "{} has no results ({cause}): make them with takehome grade --out",
-            folder.display()
-        )
-    })?;
-    let paths = listing.flatten().map(|item| item.path());
-    let is_result = |path: &PathBuf| {
-        path.extension().is_some_and(|ending| ending == "json")
-            && !path.to_string_lossy().contains("/results/._")
-    };
-    let mut results: Vec<GradeResult> = paths
-        .filter(is_result)
-        .map(|path| result(&path))
-        .collect::<Result<_, _>>()?;
-    results.sort_by_key(|result| result.submission.to_lowercase());
-    Ok(results)
-}
-
-fn result(path: &Path) -> Result<GradeResult, String> {
-    let not_ours = |cause| {
-        format!(
-            "{} is not a result of takehome grade ({cause}): move it away",
-            path.display()
-        )
-    };
-    GradeResult::from_json(&read(path)?).map_err(not_ours)
-}
-
-/// A JSON file of ours, in the version that we know.
-pub fn read(path: &Path) -> Result<Value, String> {
-    let value: Value = serde_json::from_str(&text::read(path, 64)?)
-        .map_err(|cause| format!("{} is not JSON: {cause}", path.display()))?;
-    if value["version"] != 1 {
-        return Err(format!(
-            "{} is not of version 1, the only one that this takehome reads",
-            path.display()
-        ));
+impl Store {
+    /// Held until the file is dropped. A file system that has no locks is used without one.
+    pub fn lock(&self) -> Result<File, String> {
+        let folder = self.folder.display();
+        let handle = File::open(self.folder.join(RESULTS)).map_err(|cause| {
+            format!("{folder} has no results ({cause}): make them with takehome grade --out")
+        })?;
+        let deadline = Instant::now() + PATIENCE;
+        while let Err(TryLockError::WouldBlock) = handle.try_lock() {
+            if Instant::now() > deadline {
+                return Err(format!(
+                    "another takehome has held {folder} for 30 s: is one of them suspended?"
+                ));
+            }
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        Ok(handle)
     }
-    Ok(value)
+
+    /// The JSON files in one of the round's folders, in order, by their paths from the round.
+    pub fn list(&self, folder: &str) -> Result<Vec<PathBuf>, String> {
+        let whole = self.folder.join(folder);
+        let unreadable = |cause| format!("cannot read {}: {cause}", whole.display());
+        let listing = match fs::read_dir(&whole) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            listing => listing.map_err(unreadable)?,
+        };
+        let mut paths = Vec::new();
+        for item in listing {
+            let name = item.map_err(unreadable)?.file_name();
+            let shown = name.to_string_lossy();
+            // macOS leaves a `._` file beside each one that it copies.
+            if shown.ends_with(".json") && !shown.starts_with("._") {
+                paths.push(Path::new(folder).join(name));
+            }
+        }
+        paths.sort();
+        Ok(paths)
+    }
+
+    pub fn has(&self, path: impl AsRef<Path>) -> Result<bool, String> {
+        let path = self.folder.join(path);
+        let found = path.try_exists();
+        found.map_err(|cause| format!("cannot read {}: {cause}", path.display()))
+    }
+
+    /// A JSON file of ours, in the version that we know.
+    pub fn read(&self, path: impl AsRef<Path>) -> Result<Value, String> {
+        let path = self.folder.join(path);
+        let value: Value = serde_json::from_str(&text::read(&path, 64)?)
+            .map_err(|cause| format!("{} is not JSON: {cause}", path.display()))?;
+        if value["version"] != 1 {
+            return Err(format!(
+                "{} is not of version 1, the only one that this takehome reads",
+                path.display()
+            ));
+        }
+        Ok(value)
+    }
+
+    pub fn write_json(&self, path: impl AsRef<Path>, value: &Value) -> Result<(), String> {
+        self.write(path, format!("{value:#}\n"))
+    }
+
+    pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Result<(), String> {
+        let (path, draft) = (self.folder.join(path), self.folder.join(DRAFT));
+        let replace = || {
+            self.make_folder(&path.with_file_name(""))?;
+            remove_if_there(&draft)?;
+            let mut file = File::create_new(&draft)?;
+            self.share(&draft, 0o666)?;
+            file.write_all(content.as_ref())?;
+            file.sync_all()?;
+            fs::rename(&draft, &path)
+        };
+        replace().map_err(|cause| format!("cannot write {}: {cause}", path.display()))
+    }
+
+    /// Says whether it was there.
+    pub fn remove(&self, path: impl AsRef<Path>) -> Result<bool, String> {
+        let path = self.folder.join(path);
+        remove_if_there(&path).map_err(|cause| format!("cannot remove {}: {cause}", path.display()))
+    }
+
+    pub fn make_folder(&self, folder: &Path) -> io::Result<()> {
+        if folder.is_dir() {
+            return Ok(());
+        }
+        if let Some(parent) = folder.parent() {
+            self.make_folder(parent)?;
+        }
+        fs::create_dir_all(folder)?;
+        self.share(folder, 0o2777)
+    }
+
+    fn share(&self, path: &Path, wanted_bits: u32) -> io::Result<()> {
+        let round = fs::metadata(&self.folder)?;
+        // We may be outside that group, and some file systems have neither groups nor modes.
+        let _ = chown(path, None, Some(round.gid()));
+        let _ = fs::set_permissions(path, Permissions::from_mode(round.mode() & wanted_bits));
+        Ok(())
+    }
+}
+
+fn remove_if_there(path: &Path) -> io::Result<bool> {
+    match fs::remove_file(path) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(false),
+        removed => removed.map(|()| true),
+    }
 }

@@ -189,7 +189,7 @@ fn ids(criteria: &[Criterion], status: Status) -> String {
 }
 
 /// A cohort, a line each.
-pub fn table(results: &[GradeResult]) -> String {
+pub fn table(results: &[&GradeResult]) -> String {
     let lengths = results
         .iter()
         .map(|result| result.submission.chars().count());
@@ -221,7 +221,7 @@ pub fn table(results: &[GradeResult]) -> String {
 }
 
 fn lost(result: &GradeResult) -> String {
-    if let Some(error) = &result.error {
+    if let (Some(error), Verdict::Error) = (&result.error, result.verdict()) {
         return error.lines().next().unwrap_or_default().to_owned();
     }
     let mut lost = vec![

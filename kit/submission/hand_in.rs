@@ -1,11 +1,16 @@
 //! The submission's files as they came, before any build or run could change them.
 
 use super::{mishaps::Mishaps, start, tree};
-use crate::text;
-use std::path::PathBuf;
+use crate::{digest::Sha256, text};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 
 /// A larger file is data, not something that a person wrote.
 const MAX_FILE_MIB: u64 = 1;
+/// Where a candidate writes about their work.
+pub const NOTES: [&str; 3] = ["failures", "readme", "notes"];
 
 pub struct HandIn<'a> {
     /// The texts of the hand-out's files.
@@ -81,6 +86,27 @@ impl<'a> HandIn<'a> {
             .filter(move |file| start::is_code(file.path.as_ref()) && is_answer(&file.path))
     }
 
+    /// Of each file's path and bytes, and each link's target. Times, modes, `.git` and installed
+    /// packages do not count, so a zip and a clone of the same work agree.
+    pub fn digest(&self) -> io::Result<String> {
+        let counts = |path: &Path| ![".git", tree::NODE_MODULES].contains(&tree::name(path));
+        let mut digest = Sha256::default();
+        for tree::TreeEntry { path, about } in tree::walk(&self.root, counts)? {
+            if about.is_dir() || !counts(&path) {
+                continue;
+            }
+            digest.add(path.as_os_str().as_bytes());
+            write!(digest, "\0{} {}\0", about.is_symlink(), about.len())?;
+            let whole = self.root.join(path);
+            if about.is_symlink() {
+                digest.add(fs::read_link(whole)?.as_os_str().as_bytes());
+            } else if about.is_file() {
+                io::copy(&mut File::open(whole)?, &mut digest)?;
+            }
+        }
+        Ok(digest.finish())
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.root.join(name).exists()
     }
@@ -104,6 +130,11 @@ impl Document {
                 format!("{}:{number}: {}", self.path, text::clip(line.trim(), 200))
             })
             .collect()
+    }
+
+    /// What may be the paths of documents that are `shown` in a check's note.
+    pub fn paths_shown_in(note: &str) -> impl Iterator<Item = &str> {
+        note.lines().filter_map(|line| line.strip_suffix(':'))
     }
 
     /// For a person to read.

@@ -18,11 +18,15 @@ pub use unpack::{is_git_url, unpack, unpack_for};
 
 use crate::outcome::{CheckOutcome, NotPassed};
 use crate::text::quoted;
-use hand_in::HandIn;
+use hand_in::{Document, HandIn};
 use mishaps::Mishaps;
 use sandbox::Sandbox;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+const SAMPLE_OUTPUTS: &str = "outputs.json";
 
 /// A submission in its scratch folder.
 #[derive(Debug)]
@@ -135,6 +139,29 @@ impl Submission {
         }
         self.run = built?;
         Ok(())
+    }
+
+    /// Keeps what a run wrote, unless an earlier run's is kept. It goes through a file, since a
+    /// check may be a process of its own.
+    pub fn offer_sample_outputs(&self, outputs: &[Document]) {
+        if outputs.is_empty() {
+            return;
+        }
+        let pairs = Vec::from_iter(outputs.iter().map(|file| [&file.path, &file.text]));
+        if let Ok(mut file) = File::create_new(self.scratch.join(SAMPLE_OUTPUTS)) {
+            // No score depends on it.
+            let _ = file.write_all(serde_json::json!(pairs).to_string().as_bytes());
+        }
+    }
+
+    pub fn sample_outputs(&self) -> Vec<Document> {
+        let written = fs::read(self.scratch.join(SAMPLE_OUTPUTS)).unwrap_or_default();
+        let pairs: Vec<[String; 2]> = serde_json::from_slice(&written).unwrap_or_default();
+        Vec::from_iter(
+            pairs
+                .into_iter()
+                .map(|[path, text]| Document { path, text }),
+        )
     }
 
     /// To be called after a first run. Outside the sandbox, a path that was compiled into a

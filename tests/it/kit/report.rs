@@ -1,5 +1,5 @@
 use super::grade::{grade_status, with_note};
-use crate::support::{Folder, repository, run};
+use crate::support::Folder;
 
 const MARKUP: &str = "<img src=x onerror=alert(1)>\"'";
 
@@ -16,8 +16,8 @@ fn marks_settle_the_score_survive_regrading_and_are_shown_as_a_persons() {
         .says("scored")
         .says("7.5/10");
     grade_status(&folder, &["a:1", "--out", "out"]).exits(0);
-    assert!(folder.read("out/scores.csv").ends_with(
-        "a:1,status-budget,scored,7.5,0,10,2,2,1.5,2,0,pass,pass,,still_up teardown named_stop\r\n"
+    assert!(folder.read("out/scores.csv").contains(
+        "a:1,status-budget,scored,7.5,0,10,2,2,1.5,2,0,pass,pass,,still_up teardown named_stop,1,"
     ));
     assert!(
         folder
@@ -94,32 +94,5 @@ fn no_name_or_note_becomes_markup_or_a_formula() {
     assert!(
         sheet.contains("\n'=1+1,") && sheet.contains("\n\"x;'@SUM(1)\","),
         "{sheet}"
-    );
-}
-
-#[test]
-#[ignore = "needs Chromium and Node"]
-fn in_a_browser_the_page_sorts_fits_and_gives_a_command_that_records_marks() {
-    let folder = with_note(&[MARKUP, "zed"]);
-    folder.write("zed/.env", "API_KEY=h7Qp2vXr9LmZ4tWc");
-    grade_status(&folder, &[MARKUP, "zed", "--out", "my results"]).exits(1);
-    let mut browser = std::process::Command::new("node");
-    let ran = run(browser
-        .arg(repository("tests/scripts/browser.mjs"))
-        .arg(folder.path("my results/report.html")))
-    .exits(0);
-    let seen = &ran.results()[0];
-    assert_eq!(seen["ascending"], serde_json::json!(["zed", MARKUP]));
-    assert_eq!(
-        (&seen["images"], &seen["overflows"]),
-        (&0.into(), &serde_json::json!([]))
-    );
-    folder.sh(&seen["command"]
-        .as_str()
-        .unwrap()
-        .replacen("takehome", crate::support::TAKEHOME, 1));
-    assert_eq!(
-        folder.json("my results/marks.json")["marks"][MARKUP]["handler"],
-        1
     );
 }
