@@ -77,6 +77,11 @@
 /** Browsers refuse to keep a request alive past its page when such requests pass 64 KiB. */
 const MAX_KEPT_ALIVE_CHARACTERS = 16_000;
 
+const CONFLICT = 409;
+
+/** The request was about files or a weight that the round no longer has, so repeating it cannot help. */
+export class OutOfDate extends Error {}
+
 /** @type {Promise<unknown>} */
 let lastTurn = Promise.resolve();
 
@@ -148,5 +153,6 @@ async function request(path, options) {
   }
   const body = await response.json().catch(() => null);
   if (response.ok && body) return body;
-  throw new Error(body?.error ?? `The server's answer (status ${response.status}) cannot be read.`);
+  const reason = body?.error ?? `The server's answer (status ${response.status}) cannot be read.`;
+  throw response.status === CONFLICT ? new OutOfDate(reason) : new Error(reason);
 }

@@ -40,6 +40,7 @@ function listen() {
     byId(`to-${pane}`).addEventListener("click", () => byId(pane).scrollIntoView());
   }
   saves.addEventListener("saved", (event) => receive(event.detail));
+  saves.addEventListener("outdated", catchUp);
   saves.addEventListener("change", () => {
     if (shown) updateRows(shown);
   });

@@ -1,7 +1,7 @@
 // Saves each change as it is made, and says whether it was saved. A failure stays in view, on whichever
 // candidate is open, until the change is saved, replaced or dismissed.
 
-import { postMark } from "./api.js";
+import { OutOfDate, postMark } from "./api.js";
 import { button, byId, element, refill } from "./dom.js";
 import { hashOf, isSamePlace } from "./route.js";
 
@@ -9,13 +9,16 @@ import { hashOf, isSamePlace } from "./route.js";
  * @typedef {import("./api.js").Submission} Submission
  * @typedef {import("./api.js").Criterion} Criterion
  * @typedef {import("./api.js").Fields} Fields
- * @typedef {{submission: Submission, criterion: Criterion, fields: Fields, failure?: string}} Change
+ * @typedef {{submission: Submission, criterion: Criterion, fields: Fields, failure?: string, isOutOfDate?: boolean}} Change
  */
 
 /** A save takes milliseconds. A slower one is still awaited, since giving up could put two saves out of order. */
 const SLOW_SAVE_MS = 4000;
 
-/** Tells of "saved", whose `detail` is the submission as it now stands, and of "change" among the unsaved. */
+/**
+ * Tells of "saved", whose `detail` is the submission as it now stands, of "change" among the unsaved,
+ * and of "outdated" when the server refuses a change because the page is behind the round.
+ */
 export const saves = new EventTarget();
 
 /** @type {Set<Change>} On their way or failed, oldest first. */
@@ -40,7 +43,9 @@ export async function save(submission, criterion, fields) {
   try {
     saved = await postMark(submission, criterion, fields);
   } catch (error) {
+    change.isOutOfDate = error instanceof OutOfDate;
     fail(change, error.message);
+    if (change.isOutOfDate) saves.dispatchEvent(new Event("outdated"));
     return false;
   } finally {
     clearTimeout(slow);
@@ -124,7 +129,8 @@ function showUnsaved() {
     byId("unsaved"),
     failed.map(failureLine),
     [...causes].map((cause) => element("p", {}, cause)),
-    failed.length > 0 && [button("Try again", retry), button("Dismiss", dismiss)],
+    failed.some(canBeRetried) && button("Try again", retry),
+    failed.length > 0 && button("Dismiss", dismiss),
   );
   saves.dispatchEvent(new Event("change"));
 }
@@ -135,8 +141,13 @@ function failureLine(change) {
   return element("p", {}, element("strong", {}, "NOT saved: "), link, `, ${describe(change)}.`);
 }
 
+/** @param {Change} change */
+function canBeRetried(change) {
+  return Boolean(change.failure) && !change.isOutOfDate;
+}
+
 function retry() {
-  const failed = [...unsaved].filter((change) => change.failure);
+  const failed = [...unsaved].filter(canBeRetried);
   for (const { submission, criterion, fields } of failed) save(submission, criterion, fields);
 }
 
