@@ -10,6 +10,8 @@ import { isDeepStrictEqual } from "node:util";
 /** Far beyond any honest wait: it only turns a hang into a failure. */
 const PATIENCE_MS = 30_000;
 const POLL_MS = 10;
+/** A control that is further off than this is not usable by keyboard. */
+const MAX_TAB_STOPS = 5;
 const KEY_CODES = { Backspace: 8, Tab: 9, Enter: 13, Escape: 27 };
 const FLAGS = [
   "--headless",
@@ -181,6 +183,15 @@ class Tab {
       await this.send("Input.dispatchKeyEvent", { type: "keyDown", ...event });
       await this.send("Input.dispatchKeyEvent", { type: "keyUp", ...event });
     }
+  }
+
+  /** Presses Tab until an element that matches has the focus. */
+  async tabTo(selector) {
+    for (let stops = 0; stops < MAX_TAB_STOPS; stops++) {
+      await this.press("Tab");
+      if (await this.evaluate((wanted) => document.activeElement.matches(wanted), selector)) return;
+    }
+    throw new Error(`${selector} is not within ${MAX_TAB_STOPS} tab stops`);
   }
 
   /** @returns {Promise<Buffer>} A PNG. */

@@ -33,6 +33,8 @@ export class Fixture {
     this.folder = folder;
     this.servers = [];
     this.tabs = [];
+    /** What the servers wrote to stderr. */
+    this.serverLog = "";
     this.use("round");
   }
 
@@ -53,7 +55,8 @@ export class Fixture {
 
   /** Starts `takehome review` on the round, and opens the address that it prints. */
   async review(...words) {
-    const server = spawn(this.takehome, ["review", this.round, "--port", "0", ...words], { stdio: ["ignore", "pipe", "inherit"] });
+    const server = spawn(this.takehome, ["review", this.round, "--port", "0", ...words], { stdio: ["ignore", "pipe", "pipe"] });
+    server.stderr.setEncoding("utf8").on("data", (text) => (this.serverLog += text));
     this.servers.push(server);
     for await (const url of createInterface({ input: server.stdout })) {
       this.url = url;

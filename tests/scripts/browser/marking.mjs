@@ -129,7 +129,8 @@ export const marking = {
     await tab.shows(COMMENT, ["n 2"]);
     await tab.press("Backspace");
     await tab.shows(chosen("still_up"), []);
-    await tab.press("Tab", "Tab", "Enter");
+    await tab.tabTo(inRow("still_up", ".choice"));
+    await tab.press("Enter");
     await tab.shows(chosen("still_up"), ["pass"]);
   },
 
@@ -141,6 +142,7 @@ export const marking = {
     await tab.click(inRow("teardown", ".choice"), "2");
     await tab.shows("#unsaved", /NOT saved: a17, teardown 2 of 2/);
     await tab.shows(inRow("named_stop", ".choice"), ["0", "0.5", "1", "1.5"]);
+    await tab.shows("#unsaved button", ["Dismiss"]);
     await tab.click("button", "Dismiss");
 
     await give(tab, "teardown", "70");

@@ -14,12 +14,13 @@ const chromium = new Chromium();
 for (const [name, scenario] of Object.entries({ ...marking, ...reading, ...report })) {
   if (!name.includes(words)) continue;
   const fixture = new Fixture(chromium, takehome, folder);
+  const started = Date.now();
   try {
     await scenario(fixture);
     assert.deepEqual(fixture.tabs.flatMap((tab) => tab.exceptions), []);
-    console.log(`ok    ${name}`);
+    console.log(`ok    ${name} (${Date.now() - started} ms)`);
   } catch (error) {
-    console.log(`FAIL  ${name}\n${error.stack}`);
+    console.log(`FAIL  ${name}\n${error.stack}\n${fixture.serverLog}`);
     process.exitCode = 1;
   } finally {
     await fixture.close();
