@@ -39,7 +39,7 @@ export const reading = {
     const aliases = await tab.texts("#candidates bdi");
     for (const alias of aliases) {
       await tab.click("#candidates a", alias);
-      await isOpen(tab, alias);
+      await isOpen(tab, `candidate-${alias}`);
       // A digest may hold "a17" by chance, but not as a word.
       const page = await tab.evaluate(() => `${location.hash} ${document.documentElement.outerHTML}`);
       assert.doesNotMatch(page, /\b(a17|b12|c03)\b/);
@@ -47,6 +47,13 @@ export const reading = {
       if (notes === "I stopped.") await give(tab, "teardown", "2");
     }
     assert.match(fixture.report(), /b12 +review +8\/10/);
+  },
+
+  async "the row that awaits a mark opens in view"(fixture) {
+    fixture.report("--by", "first", "--mark", "a17:still_up=pass", "--mark", "a17:teardown=1");
+    const tab = await fixture.review("--by", "first");
+    await tab.shows(".card.active .id", ["named_stop"]);
+    assert.ok(await tab.evaluate(() => document.querySelector(".card.active .choices").getBoundingClientRect().bottom <= innerHeight));
   },
 
   async "a result of the released version is shown from what it quoted"(fixture) {

@@ -11,7 +11,9 @@ const foldedRows = new Set();
 /** @param {import("./api.js").Criterion} criterion */
 export function guidance({ id, guidance: passage }) {
   if (!passage) return null;
-  const paragraphs = passage.split(FRESH_LINE).map((text) => element("p", {}, text));
+  // The row's id already stands above the passage.
+  const advice = passage.startsWith(`${id}:`) ? passage.slice(id.length + 1) : passage;
+  const paragraphs = advice.trim().split(FRESH_LINE).map((text) => element("p", {}, text));
   const made = element("details", { class: "guidance" }, element("summary", {}, "The rubric says"), paragraphs);
   made.open = !foldedRows.has(id);
   made.addEventListener("toggle", () => {

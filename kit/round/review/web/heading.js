@@ -23,7 +23,7 @@ export function showHeading(round, submission) {
   refill(
     byId("score"),
     tag(verdict, verdict),
-    element("span", { title: submission.total }, element("strong", {}, String(points)), ` of ${maxPoints}`),
+    !error && element("span", { title: submission.total }, element("strong", {}, String(points)), ` of ${maxPoints}`),
     pending > 0 && element("span", { class: "quiet pending" }, `${pending} undecided`),
   );
   refill(

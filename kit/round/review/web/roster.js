@@ -1,6 +1,6 @@
 // The list of candidates, with how far this reviewer has come.
 
-import { byId, counted, element, quiet, refill, tag } from "./dom.js";
+import { byId, element, quiet, refill, tag } from "./dom.js";
 import { hashOf } from "./route.js";
 
 /**
@@ -23,7 +23,7 @@ export function showRoster(round, openId) {
     element("progress", { max: total, value: done, "aria-labelledby": "progress" }),
     element("p", { id: "progress", class: "quiet" }, `${done} of ${total} done`, disputed > 0 && `, ${disputed} disputed`),
   );
-  refill(byId("candidates"), round.candidates.map((candidate) => entry(candidate, openId)));
+  refill(byId("candidates"), round.candidates.map((candidate) => entry(candidate, openId, round.blind)));
 }
 
 export function scrollRosterToOpen() {
@@ -74,15 +74,17 @@ export function nextUnmarked({ candidates }, openId) {
 /**
  * @param {Candidate} candidate
  * @param {string | undefined} openId
+ * @param {boolean} isBlind Every alias starts alike, and the list has room only for the part that differs.
  */
-function entry(candidate, openId) {
+function entry(candidate, openId, isBlind) {
+  const label = isBlind ? candidate.name.replace(/^candidate-/, "") : candidate.name;
   const attributes = { href: hashOf(candidate), "data-key": candidate.id, "aria-current": candidate.id === openId && "page" };
-  return element("li", {}, element("a", attributes, element("bdi", { title: candidate.name }, candidate.name), progressOf(candidate)));
+  return element("li", {}, element("a", attributes, element("bdi", { title: candidate.name }, label), progressOf(candidate)));
 }
 
 /** @param {Candidate} candidate */
 function progressOf(candidate) {
-  if (candidate.to_mark > 0) return element("span", { class: "waiting" }, counted(candidate.to_mark, "row"));
+  if (candidate.to_mark > 0) return element("span", { class: "waiting" }, `${candidate.to_mark} to mark`);
   if (candidate.disputed > 0) return tag("blocked", "disputed");
   if (candidate.verdict !== "scored") return tag(candidate.verdict, candidate.verdict);
   return tag("scored", `${candidate.points}/${candidate.max_points}`);

@@ -1,4 +1,4 @@
-// The rows of the open submission: a card for each that needs a person, then the findings, then the machine's rows.
+// The rows of the open submission: a failed gate, a card for each row that needs a person, the findings, and the rest.
 // They are built once and then updated, so that a reply disturbs no typing, focus or scrolling.
 
 import { byId, counted, element, fill, quiet, refill, tag } from "./dom.js";
@@ -30,19 +30,23 @@ let active = null;
  */
 export function showRows(round, submission) {
   rows = submission.criteria.map((criterion) => makeRow(new Marker(round.reviewer, submission, criterion)));
-  const machines = rows.filter((row) => !row.isCard).map((row) => row.element);
+  const machines = rows.filter((row) => !row.isCard);
+  const failedGates = machines.filter(({ marker }) => marker.criterion.max === null && marker.criterion.status === "fail");
+  const others = machines.filter((row) => !failedGates.includes(row));
   fill(
     byId("rows"),
+    titled("A failed gate makes the score 0", failedGates),
     cards().map((row) => row.element),
     findings(submission),
-    machines.length > 0 && [element("h3", {}, "Decided by the machine"), ...machines],
+    titled(submission.error ? "Not graded" : "Decided by the machine", others),
     element("h3", {}, "For reference"),
     round.notes && fold("The rubric's notes", element("p", { class: "written" }, round.notes)),
     fold("How it was graded", provenance(submission)),
   );
   updateRows(submission);
-  byId("rows").scrollTop = 0;
-  activate(cards().find((row) => needsAttention(row.marker.criterion)) ?? cards()[0] ?? null);
+  const waiting = cards().find((row) => needsAttention(row.marker.criterion));
+  activate(waiting ?? cards()[0] ?? null);
+  byId("rows").scrollTop = waiting ? waiting.element.offsetTop - byId("rows").firstElementChild.offsetTop : 0;
 }
 
 /** Until other rows are shown, no key can mark the candidate who was just left. */
@@ -71,8 +75,7 @@ export function updateRows(submission) {
     row.marker.update(submission.criteria[index]);
     refill(row.standing, standing(submission.criteria[index]));
   }
-  const left = submission.criteria.filter((criterion) => criterion.to_mark).length;
-  byId("left-to-mark").textContent = left > 0 ? `${left} to mark` : "Nothing left to mark";
+  byId("left-to-mark").textContent = whatIsLeft(submission);
 }
 
 export function activeMarker() {
@@ -83,7 +86,7 @@ export function activeMarker() {
 
 /** @param {FocusOptions} [options] */
 export function focusActiveRow(options) {
-  (active?.holder ?? byId("document")).focus(options);
+  (active?.holder ?? byId("marks-title")).focus(options);
 }
 
 /** @param {1 | -1} step */
@@ -95,6 +98,22 @@ export function moveToRow(step) {
 
 function cards() {
   return rows.filter((row) => row.isCard);
+}
+
+/**
+ * @param {string} title
+ * @param {Row[]} group
+ */
+function titled(title, group) {
+  return group.length > 0 && [element("h3", {}, title), ...group.map((row) => row.element)];
+}
+
+/** @param {Submission} submission */
+function whatIsLeft({ criteria }) {
+  const unmarked = criteria.filter((criterion) => criterion.to_mark).length;
+  const disputed = criteria.filter((criterion) => criterion.disputed).length;
+  if (unmarked > 0) return `${unmarked} to mark`;
+  return disputed > 0 ? `${counted(disputed, "mark")} to settle` : "Nothing left to mark";
 }
 
 /** @param {Criterion} criterion */
@@ -172,8 +191,9 @@ function machineRow(marker, title) {
 
 /** @param {Criterion} criterion */
 function standing(criterion) {
-  if (criterion.to_mark) return tag("review", criterion.max === null ? "to decide" : `to mark, of ${criterion.max}`);
+  if (criterion.to_mark) return tag("review", criterion.max === null ? "to decide" : "to mark");
   if (criterion.disputed) return tag("blocked", "disputed");
+  if (criterion.status === "review") return tag("plain", "no mark needed");
   const isScored = criterion.max !== null && (criterion.status === "pass" || criterion.status === "fail");
   if (!isScored) return tag(criterion.status, criterion.status);
   const isPart = criterion.points > 0 && criterion.points < criterion.max;
