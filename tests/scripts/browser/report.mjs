@@ -4,6 +4,9 @@ import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
 import { overflowsSideways } from "./fixture.mjs";
 
+/** Within the margins. The page asks for landscape, but a browser may ignore that. */
+const PORTRAIT_A4_PIXELS = 703;
+
 function openReport(fixture, hash = "") {
   return fixture.open(pathToFileURL(`${fixture.round}/report.html`).href + hash);
 }
@@ -28,6 +31,21 @@ export const report = {
     await tab.pointAt("tbody td:last-child");
     const name = await tab.evaluate(() => document.querySelector("tbody th").getBoundingClientRect().toJSON());
     assert.ok(name.left >= 0 && name.right < 390, JSON.stringify(name));
+    await tab.evaluate(() => scrollTo(0, document.getElementById("b12").offsetTop + 200));
+    assert.equal(await tab.evaluate(() => document.querySelector("#b12 h2").getBoundingClientRect().top), 0);
+  },
+
+  async "on paper, every column fits and every row shows its evidence"(fixture) {
+    const tab = await openReport(fixture);
+    await tab.send("Emulation.setEmulatedMedia", { media: "print" });
+    await tab.resize(PORTRAIT_A4_PIXELS, 1000);
+    assert.equal(await overflowsSideways(tab), false);
+    const lost = await tab.evaluate(() => {
+      const parts = [...document.querySelectorAll(".scroll, th, td, details > *, pre")];
+      const isCut = (part) => part.scrollWidth > part.clientWidth + 1 || part.scrollHeight > part.clientHeight + 1;
+      return parts.filter((part) => !part.checkVisibility() || isCut(part)).map((part) => part.textContent.slice(0, 40));
+    });
+    assert.deepEqual(lost, []);
   },
 
   async "a link into the report names a submission, whatever its rank"(fixture) {
