@@ -22,6 +22,10 @@ const FLAGS = [
   "--disable-background-networking",
   "--disable-component-update",
   "--disable-sync",
+  // These spare the processes that Chromium would start ahead of need.
+  "--disable-extensions",
+  "--disable-site-isolation-trials",
+  "--disable-features=SpareRendererForSitePerProcess,BackForwardCache,RenderDocument,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
   "--remote-debugging-pipe",
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
