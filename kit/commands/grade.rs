@@ -11,18 +11,26 @@ use crate::round::{self, Record, Round, junit, names};
 use crate::{parallel, text};
 use std::fs::File;
 use std::io::{IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+
+/// What the submissions of one command share.
+struct Cohort<'a> {
+    args: &'a Args,
+    options: Options,
+    sources: Vec<Source>,
+    round: Option<Round>,
+    /// How many are graded. Its lock keeps one's lines apart from another's.
+    finished: Mutex<usize>,
+}
 
 pub fn command(args: &Args) -> Result<u8, Quit> {
     let paths = operands::existing(&args.operands).map_err(Quit::Usage)?;
     let jobs = options::jobs(args, paths.len())?;
     check_flags(args, paths.len()).map_err(Quit::Usage)?;
-    let round = args
-        .get("--out")
-        .map(Round::create)
-        .transpose()
-        .map_err(Quit::Usage)?;
+    let round = args.get("--out").map(|out| round(args, out));
+    let round = round.transpose().map_err(Quit::Usage)?;
+    let (options, sources) = prepare(args, paths, jobs, round.as_ref())?;
     let junit_error = |cause| Quit::Usage(format!("cannot write the --junit file: {cause}"));
     // Opened now, so that a wrong path does not cost a whole run.
     let junit = args
@@ -30,36 +38,15 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
         .map(File::create)
         .transpose()
         .map_err(junit_error)?;
-    let (options, sources) = prepare(args, paths, jobs, round.as_ref())?;
 
-    let finished = Mutex::new(0usize);
-    let results = parallel::map(&sources, jobs, |source| {
-        progress(&format!("grading {}", source.name));
-        let mut graded = grading::grade(source, &options);
-        let mut finished = finished.lock().expect("no panic");
-        *finished += 1;
-        // Stored at once, so that an interrupted run keeps it. The report follows at ever longer
-        // steps, which together cost no more than two of the last.
-        let wants_report = finished.is_power_of_two() || *finished == sources.len();
-        let filed = round
-            .as_ref()
-            .map(|round| file(round, &mut graded, args, &sources, wants_report));
-        let (name, total) = (
-            &graded.result.submission,
-            round::text::total(&graded.result),
-        );
-        progress(&format!("[{finished}/{}] {name}: {total}", sources.len()));
-        show(&graded, args);
-        for note in filed
-            .transpose()
-            .map_err(Quit::Trouble)?
-            .into_iter()
-            .flatten()
-        {
-            text::note(&text::safe(&format!("note: {note}")));
-        }
-        Ok(graded.result)
-    });
+    let cohort = Cohort {
+        args,
+        options,
+        sources,
+        round,
+        finished: Mutex::new(0),
+    };
+    let results = parallel::map(&cohort.sources, jobs, |source| cohort.grade(source));
     let results: Vec<GradeResult> = results.into_iter().collect::<Result<_, Quit>>()?;
 
     if let Some(mut file) = junit {
@@ -84,6 +71,14 @@ fn check_flags(args: &Args, count: usize) -> Result<(), String> {
         Some(name) => names::check("--name", name),
         None => Ok(()),
     }
+}
+
+fn round(args: &Args, folder: &str) -> Result<Round, String> {
+    // A wrong packet or rubric leaves no folder behind.
+    if !Path::new(folder).exists() {
+        packet(args, None)?;
+    }
+    Round::create(folder)
 }
 
 /// Settles the packet, the rubric and the names. A round is changed only once all else is right.
@@ -176,28 +171,47 @@ fn issued_ids(path: &str, packet: &Packet) -> Result<Vec<String>, String> {
     })
 }
 
-/// Names it and stores it under one lock. Returns what to tell the reviewer.
-fn file(
-    round: &Round,
-    graded: &mut Graded,
-    args: &Args,
-    run: &[Source],
-    wants_report: bool,
-) -> Result<Vec<String>, String> {
-    let mut record = if wants_report {
-        round.open()?
-    } else {
-        round.open_without_rules()?
-    };
-    let (name, on_name) = match args.get("--name") {
-        Some(name) => (name.to_owned(), None),
-        None => record.name_for(&graded.result, run),
-    };
-    let on_attempt = record.file(graded, &name)?;
-    if wants_report {
-        record.rebuild()?;
+impl Cohort<'_> {
+    /// Stores and shows a result as soon as it exists, so that an interrupted run keeps it.
+    fn grade(&self, source: &Source) -> Result<GradeResult, Quit> {
+        progress(&format!("grading {}", source.name));
+        let mut graded = grading::grade(source, &self.options);
+        let (mut finished, count) = (self.finished.lock().expect("no panic"), self.sources.len());
+        *finished += 1;
+        // The report follows at ever longer steps, which together cost about three of the last.
+        let wants_report = finished.is_power_of_two() || *finished == count;
+        let notes = self.file(&mut graded, wants_report);
+
+        let (name, total) = (
+            &graded.result.submission,
+            round::text::total(&graded.result),
+        );
+        progress(&format!("[{finished}/{count}] {name}: {total}"));
+        show(&graded, self.args);
+        for note in notes.map_err(Quit::Trouble)? {
+            text::note(&text::safe(&format!("note: {note}")));
+        }
+        Ok(graded.result)
     }
-    Ok(on_name.into_iter().chain(on_attempt).collect())
+
+    /// Names it and stores it under one lock. Returns what to tell the reviewer.
+    fn file(&self, graded: &mut Graded, wants_report: bool) -> Result<Vec<String>, String> {
+        let mut record = match &self.round {
+            None => return Ok(Vec::new()),
+            Some(round) if wants_report => round.open()?,
+            Some(round) => round.open_without_rules()?,
+        };
+        record.admit(&self.options.packet)?;
+        let (name, on_name) = match self.args.get("--name") {
+            Some(name) => (name.to_owned(), None),
+            None => record.name_for(&graded.result, &self.sources),
+        };
+        let on_attempt = record.file(graded, &name)?;
+        if wants_report {
+            record.rebuild()?;
+        }
+        Ok(on_name.into_iter().chain(on_attempt).collect())
+    }
 }
 
 fn show(graded: &Graded, args: &Args) {

@@ -31,6 +31,9 @@ impl Record<'_> {
         self.refuse_another(packet.name())?;
         match rubric {
             Some(path) => packet.use_rubric(path)?,
+            None if self
+                .kept_packet()
+                .is_ok_and(|kept| kept.name() != packet.name()) => {}
             None if self.keeps_a_packet()? => self.use_kept_rubric(&mut packet)?,
             None => self.use_rubric_of_results(&mut packet)?,
         }
@@ -43,6 +46,14 @@ impl Record<'_> {
         let rules = Rules::parse(&packet.rules.rubric_text, &packet.rules.checks_text);
         self.rules = Some(rules.map_err(Blame::into_cause)?);
         Ok(packet)
+    }
+
+    /// To be called before a result is filed. Until the first, another command may bring another packet.
+    pub fn admit(&mut self, packet: &Packet) -> Result<(), String> {
+        if self.current.is_empty() {
+            self.keep(packet)?;
+        }
+        self.refuse_another(packet.name())
     }
 
     /// Makes it the round's packet and rubric. Says whether that weighs earlier results anew.
@@ -152,8 +163,7 @@ impl Record<'_> {
     }
 
     fn refuse_another(&self, name: &str) -> Result<(), String> {
-        let mut known = Vec::from_iter(self.current.values().map(|one| one.result.packet.clone()));
-        known.extend(self.kept_packet().map(|kept| kept.name().to_owned()));
+        let known = Vec::from_iter(self.current.values().map(|one| one.result.packet.clone()));
         match known.last() {
             Some(own) if !known.iter().any(|other| other == name) => Err(format!(
                 "{} is a round of {own}, not of {name}: leave out --packet, or name another folder",

@@ -83,7 +83,12 @@ fn table(ranked: &[&Standing], ids: &[&str]) -> String {
     for standing in ranked {
         let result = &standing.result;
         let (name, verdict) = (escape(&result.submission), result.verdict().word());
-        let [points, pending] = [result.points(), result.pending()].map(number);
+        // What was not graded has no points, and a 0 would read as a score.
+        let [points, pending] =
+            [result.points(), result.pending()].map(|points| match result.verdict() {
+                Verdict::Error => "–".into(),
+                _ => number(points).to_string(),
+            });
         let anchor = anchor(&[&result.submission]);
         let twin = if standing.twins.is_empty() {
             ""

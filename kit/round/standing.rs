@@ -50,8 +50,8 @@ impl Record<'_> {
     }
 
     /// With everyone's marks.
-    pub fn view(&self) -> View<'_> {
-        View {
+    pub fn view(&self) -> RoundView<'_> {
+        RoundView {
             record: self,
             twins: Twins::among(self.current.values().map(|one| &*one.result)),
             checks_digest: self.rules.as_ref().map(|rules| rules.checks_digest()),
@@ -61,7 +61,7 @@ impl Record<'_> {
 }
 
 /// What the standings of one round have in common.
-pub struct View<'a> {
+pub struct RoundView<'a> {
     record: &'a Record<'a>,
     twins: Twins<'a>,
     checks_digest: Option<String>,
@@ -69,9 +69,9 @@ pub struct View<'a> {
     only_for: Option<Option<&'a str>>,
 }
 
-impl<'a> View<'a> {
-    pub fn only_for(self, by: Option<&'a str>) -> View<'a> {
-        View {
+impl<'a> RoundView<'a> {
+    pub fn only_for(self, by: Option<&'a str>) -> RoundView<'a> {
+        RoundView {
             only_for: Some(by),
             ..self
         }

@@ -4,6 +4,7 @@
 one     one Python submission, five times
 thirty  thirty zipped submissions together, and then one at a time
 beside  those thirty, and the FastAPI example, with this grader and the one that OTHER_TAKEHOME names
+growth  rounds of 30 and of 300 small submissions, so that the round's own cost shows
 seeds   right and subtly wrong submissions with twenty seeds, beside a busy loop for each core
 """
 
@@ -100,6 +101,20 @@ def beside(folder):
     return "; ".join(said)
 
 
+def growth(folder):
+    packet, seconds = ROOT / "tests/formats/round-2/packet", {}
+    for count in (30, 300):
+        paths = [Path(folder) / f"inbox-{count}/c{index}" for index in range(count)]
+        for path in paths:
+            path.mkdir(parents=True)
+            (path / "run.sh").write_text("echo hello\n")
+            (path / "FAILURES.md").write_text(f"{path.name} greets everyone alike.\n" * 100)
+        out = Path(folder) / f"round-{count}"
+        seconds[count], statuses = grade(*paths, "--packet", packet, "--out", out)
+        assert len(statuses) == count == len((out / "scores.csv").read_text().splitlines()) - 1
+    return f"{seconds[30]:.1f} s and {seconds[300]:.1f} s, or {seconds[300] / seconds[30]:.1f} times"
+
+
 def seeds(folder):
     zips = list(zipped(folder, len(KINDS)))
     _, expected = grade(*zips)
@@ -117,7 +132,7 @@ def seeds(folder):
 
 
 if __name__ == "__main__":
-    runs = {run.__name__: run for run in [one, thirty, beside, seeds]}
+    runs = {run.__name__: run for run in [one, thirty, beside, growth, seeds]}
     if set(sys.argv[1:]) - set(runs):
         sys.exit(__doc__)
     for chosen in sys.argv[1:] or ["one", "thirty", "seeds"]:

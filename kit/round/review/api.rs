@@ -47,7 +47,7 @@ impl Desk {
         if body["digest"] != json!(stored.provenance.digest) {
             return Err((
                 409,
-                "These are no longer the files that the page shows. Reload it.".into(),
+                "These are no longer the files that the page shows.".into(),
             ));
         }
         let weighed = reweigh::result(&stored, record.rules.as_ref());

@@ -6,7 +6,7 @@
 use super::Desk;
 use crate::grading::KeptCopy;
 use crate::result::{CheckResult, Criterion, Evidence, GradeResult, Status, Verdict, number};
-use crate::round::standing::{Given, Opinion, View};
+use crate::round::standing::{Given, Opinion, RoundView};
 use crate::round::{Record, Standing, privacy, reweigh, text};
 use crate::submission::hand_in::Document;
 use serde_json::{Value, json};
@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 /// One submission, as one reviewer may see it.
 struct Sight<'a> {
     by: Option<&'a str>,
-    view: &'a View<'a>,
+    view: &'a RoundView<'a>,
     stored: &'a GradeResult,
     standing: Standing,
 }
@@ -87,7 +87,7 @@ pub fn submission(desk: &Desk, record: &Record, stored: &GradeResult, copy: &Kep
 }
 
 impl<'a> Sight<'a> {
-    fn new(desk: &'a Desk, view: &'a View, stored: &'a GradeResult) -> Sight<'a> {
+    fn new(desk: &'a Desk, view: &'a RoundView, stored: &'a GradeResult) -> Sight<'a> {
         Sight {
             by: desk.by.as_deref(),
             view,

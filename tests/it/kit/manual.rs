@@ -78,6 +78,30 @@ fn the_samples_pass_the_references_examples() {
 }
 
 #[test]
+#[ignore = "needs Python and bubblewrap"]
+fn the_reviewers_steps_lead_from_a_hand_out_to_feedback() {
+    let _machine = crate::support::share_of_machine();
+    let folder = Folder::new();
+    folder.copy("tests/calibration", "tests/calibration");
+    let mut printed = String::new();
+    for block in blocks("docs/reviewers.md") {
+        if block.language == "sh" && !block.text.starts_with("cargo install") {
+            printed += &folder
+                .sh(&block.text.replace("takehome ", &format!("'{TAKEHOME}' ")))
+                .text();
+        }
+    }
+    assert!(printed.contains("failures_doc is disputed"), "{printed}");
+    assert!(folder.read("a17-onsite.md").contains("19 of 20 points."));
+    assert!(
+        folder
+            .read("c03-feedback.md")
+            .contains("# Feedback for c03")
+    );
+    assert_eq!(folder.list("results/results"), ["a17.json", "b12.json"]);
+}
+
+#[test]
 #[ignore = "needs Python"]
 fn the_tutorial_ends_in_a_verified_packet_with_no_name_left_unexplained() {
     let folder = Folder::new();

@@ -8,6 +8,7 @@ mod hostile;
 mod manual;
 mod packets;
 mod report;
+mod round;
 mod sandbox;
 mod stacks;
 mod steps;

@@ -1,0 +1,181 @@
+//! Two reviewers, and what becomes of their marks.
+
+use super::{CHECKS, column, grade, inbox, mark, report, round};
+use crate::support::{TAKEHOME, at_once};
+use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+#[test]
+fn reviewers_who_differ_leave_the_row_in_review_until_they_agree_or_one_is_final() {
+    let folder = round(&["a17"]);
+    let state = || ["verdict", "points", "disputed"].map(|heading| column(&folder, heading));
+    report(
+        &folder,
+        &[
+            "--by",
+            "lead",
+            "--mark",
+            "a17:notes=4",
+            "--comment",
+            "All true.",
+        ],
+    )
+    .exits(0);
+    mark(&folder, "second", "a17:notes=2").says("lead gave 4 of 4; second gave 2 of 4");
+    assert_eq!(state(), ["a17=review", "a17=6", "a17=notes"]);
+    assert!(folder.read("out/report.html").contains("All true."));
+
+    mark(&folder, "Second", "a17:notes=4");
+    assert_eq!(state(), ["a17=scored", "a17=10", "a17="]);
+    for (by, mark, points) in [
+        ("second", "a17:notes=1", "a17=7"),
+        ("lead", "a17:notes=3", "a17=9"),
+    ] {
+        report(&folder, &["--by", by, "--mark", mark, "--final"]).exits(0);
+        assert_eq!(state(), ["a17=scored", points, "a17="]);
+    }
+    mark(&folder, "lead", "a17:notes=");
+    assert_eq!(column(&folder, "points"), "a17=7");
+    assert_eq!(folder.list("out/marks"), ["lead.json", "second.json"]);
+}
+
+#[test]
+fn a_disputed_gate_fails_nobody_and_a_blocked_row_is_never_scored() {
+    let folder = inbox(&["a17", "b12"]);
+    let polite = "  polite: {decides: [notes], rule: It exits 0., steps: [{run: {}}, {expect: {exit: 0}}]}\n";
+    folder
+        .write("greeter/CHECKS.yml", CHECKS.to_owned() + polite)
+        .sh("rm b12/run.sh");
+    grade(&folder, &["a17", "b12", "--packet", "./greeter"]);
+    mark(&folder, "lead", "a17:no_notes=fail");
+    mark(&folder, "second", "a17:no_notes=pass");
+    mark(&folder, "lead", "a17:notes=4");
+    assert_eq!(column(&folder, "notes"), "a17=4 b12=blocked");
+    assert_eq!(column(&folder, "verdict"), "a17=review b12=review");
+}
+
+#[test]
+fn marks_from_another_laptop_are_merged_by_copying_their_file_and_stay_with_their_files() {
+    let folder = round(&["a17", "b12"]);
+    folder.sh("cp -R out laptop; echo '# changed' >> b12/run.sh");
+    let marks = ["--mark", "a17:notes=3", "--mark", "b12:notes=3"];
+    folder
+        .takehome(&[&["report", "laptop", "--by", "second"][..], &marks].concat())
+        .exits(0);
+    grade(&folder, &["b12"]).exits(0);
+    let saved_on_windows = format!(
+        "\u{feff}{}",
+        folder
+            .read("laptop/marks/second.json")
+            .replace('\n', "\r\n")
+    );
+    folder
+        .write("out/marks/second.json", saved_on_windows)
+        .write("out/marks/._second.json", [0, 5]);
+    report(&folder, &[]).exits(0);
+    assert_eq!(column(&folder, "points"), "a17=9 b12=6");
+
+    folder.write("out/marks/third.json", "{\"version\": 1, \"marks\": [");
+    report(&folder, &[])
+        .exits(2)
+        .says("marks/third.json is not JSON");
+}
+
+#[test]
+fn a_mark_for_nothing_is_reported_and_removable_and_goes_to_no_newcomer() {
+    let folder = inbox(&["a17", "b12"]);
+    grade(&folder, &["a17", "--packet", "./greeter"]).exits(0);
+    let marks = r#"{"a17": {"gone": 1, "notes": 9}, "b12": {"notes": 4}, "c03": {"notes": 1}}"#;
+    folder.write(
+        "out/marks.json",
+        format!(r#"{{"version": 1, "marks": {marks}}}"#),
+    );
+    grade(&folder, &["b12"]).exits(0);
+    let ran = report(&folder, &[])
+        .exits(0)
+        .says("no row or gate is called gone")
+        .says("does not fit a mark of 0 to 4 points")
+        .says("given to files that this round does not have")
+        .says("no submission is called c03");
+    assert_eq!(column(&folder, "points"), "a17=6 b12=6");
+    for (_, flags) in ran
+        .stderr
+        .lines()
+        .filter_map(|line| line.split_once("run report with "))
+    {
+        folder.sh(&format!("'{TAKEHOME}' report out {flags}"));
+    }
+    assert!(!report(&folder, &[]).stderr.contains("warning"));
+}
+
+#[test]
+fn marks_given_at_one_moment_are_all_kept() {
+    let names = ["a", "b", "c", "d"];
+    let folder = round(&names);
+    at_once(4, |at| {
+        mark(&folder, "lead", &format!("{}:notes={at}", names[at]))
+    });
+    assert_eq!(column(&folder, "notes"), "a=0 b=1 c=2 d=3");
+}
+
+#[test]
+fn a_kill_at_any_moment_loses_no_saved_mark() {
+    let folder = round(&["a17", "b12"]);
+    let began = Instant::now();
+    mark(&folder, "lead", "a17:notes=4");
+    let whole: Duration = began.elapsed();
+    for step in 0..30 {
+        let mut command = folder.command(TAKEHOME, &[]);
+        command.args([
+            "report",
+            "out",
+            "--by",
+            "lead",
+            "--mark",
+            &format!("b12:notes={}", step % 4),
+        ]);
+        let mut child = command
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        std::thread::sleep(whole * step / 30);
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert_eq!(
+            folder.json("out/marks/lead.json")["marks"]["a17"]["notes"],
+            4
+        );
+    }
+    report(&folder, &[]).exits(0).says("10/10");
+}
+
+#[test]
+fn each_file_is_as_open_as_the_rounds_folder() {
+    let folder = inbox(&["a17"]);
+    folder.sh(&format!(
+        "mkdir -m 770 out; umask 077; '{TAKEHOME}' grade a17 --packet ./greeter --out out
+        '{TAKEHOME}' report out --by lead --mark a17:notes=1"
+    ));
+    for path in folder.sh("find out").stdout.lines() {
+        let about = folder.path(path).metadata().unwrap();
+        let wanted = if about.is_dir() { 0o770 } else { 0o660 };
+        assert_eq!(about.permissions().mode() & 0o777, wanted, "{path}");
+    }
+}
+
+#[test]
+fn flags_that_would_be_ignored_are_refused() {
+    let folder = round(&["a17"]);
+    report(&folder, &["--final"])
+        .exits(2)
+        .says("--final needs a --mark");
+    report(&folder, &["--forget", "a17", "--mark", "a17:notes=1"])
+        .exits(2)
+        .says("works alone");
+    report(&folder, &["--forget", "a1"])
+        .exits(2)
+        .says("there are: a17");
+    assert_eq!(folder.list("out/results"), ["a17.json"]);
+}

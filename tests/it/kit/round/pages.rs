@@ -1,0 +1,144 @@
+//! What is made of a round after the marks, and forgetting.
+
+use super::{column, grade, inbox, mark, report, round};
+use crate::support::TAKEHOME;
+
+#[test]
+fn the_report_is_ranked_and_shows_a_part_mark_as_one() {
+    let folder = round(&["a17", "b 12"]);
+    mark(&folder, "lead", "b 12:notes=1");
+    let page = folder.read("out/report.html");
+    assert!(page.find(r##"href="#b~2012""##).unwrap() < page.find(r##"href="#a17""##).unwrap());
+    assert!(page.contains(r##"<td class="part"><a href="#b~2012.notes">1/4"##));
+    assert!(!page.contains("--mark") && !page.contains("<input"));
+}
+
+#[test]
+fn the_sheet_has_the_score_the_comments_the_notes_a_receipt_and_a_first_question() {
+    let folder = inbox(&["a17", "b12"]);
+    folder.write(
+        "a17/FAILURES.md",
+        "- It is slow.\n- It has ``` and no locale. Not fixed.\n",
+    );
+    grade(&folder, &["a17", "b12", "--packet", "./greeter"]).exits(0);
+    report(
+        &folder,
+        &[
+            "--by",
+            "lead",
+            "--mark",
+            "a17:notes=4",
+            "--comment",
+            "<b>Good</b> | so",
+        ],
+    )
+    .exits(0);
+    let sheet = report(&folder, &["--sheet", "a17"]).exits(0).stdout;
+    for part in [
+        "10 of 10 points",
+        r"lead gave 4 of 4. \<b\>Good\</b\> \| so",
+        "### 1. Which risk did you leave unfixed?",
+        "seems to name it:\n\n````\n- It has ``` and no locale. Not fixed.\n````",
+        "## Their FAILURES.md\n\n````\n- It is slow.",
+        "receipt.txt\n\n```\ngreeted\n```",
+    ] {
+        assert!(sheet.contains(part), "{part:?} is not in {sheet}");
+    }
+    let other = report(&folder, &["--sheet", "b12"]).says("### 1. Which risk");
+    assert!(!other.stdout.contains("admit") && !other.stdout.contains("a17"));
+}
+
+#[test]
+fn feedback_says_why_and_how_to_repeat_and_nothing_private() {
+    let folder = inbox(&["inbox/a17"]);
+    folder.write("inbox/a17/run.sh", "echo \"goodbye from $PWD\"\n");
+    folder.sh("cp greeter/* inbox/a17; cp -R inbox/a17 inbox/twin");
+    grade(
+        &folder,
+        &[
+            "inbox/a17",
+            "inbox/twin",
+            "--packet",
+            "./greeter",
+            "--sandbox",
+            "off",
+        ],
+    )
+    .exits(1);
+    report(&folder, &["--feedback", "a17"]).says("still awaits a person on notes");
+    report(
+        &folder,
+        &[
+            "--by",
+            "lead",
+            "--mark",
+            "a17:notes=3",
+            "--comment",
+            "Sloppy.",
+        ],
+    )
+    .exits(0);
+
+    let ran = report(&folder, &["--feedback", "a17"]).exits(0);
+    let ran = ran
+        .says("3 of 10 points")
+        .says("| notes | 3 of 4 |")
+        .says("It prints hello.")
+        .says("goodbye from …");
+    for private in ["twin", "Sloppy", "lead", "inbox", "takehome-"] {
+        assert!(
+            !ran.text().contains(private),
+            "{private} is in {}",
+            ran.text()
+        );
+    }
+    let repeat = ran
+        .stdout
+        .lines()
+        .find_map(|line| line.strip_prefix("takehome "))
+        .unwrap();
+    folder.sh(&format!(
+        "cd inbox/a17; '{TAKEHOME}' {repeat} | grep 'FAIL  *greets'"
+    ));
+}
+
+#[test]
+fn after_forgetting_a_search_finds_nothing_of_that_person() {
+    let folder = inbox(&["zq7", "zq7-2"]);
+    folder.write("zq7/FAILURES.md", "Words of their first attempt.");
+    folder.sh("mv zq7-2 b12");
+    grade(&folder, &["zq7", "b12", "--packet", "./greeter"]).exits(0);
+    report(
+        &folder,
+        &["--mark", "zq7:notes=1", "--comment", "Words about them."],
+    )
+    .exits(0);
+    folder.write("zq7/FAILURES.md", "Words of their second attempt.");
+    grade(&folder, &["zq7"]).exits(0);
+    mark(&folder, "lead", "zq7:notes=2");
+    report(
+        &folder,
+        &[
+            "--by",
+            "lead",
+            "--mark",
+            "b12:notes=4",
+            "--comment",
+            "Better than ZQ7's.",
+        ],
+    )
+    .exits(0);
+    folder
+        .write("out/.draft", "What a kill left of zq7.")
+        .write("out/list.txt", "Call zq7.");
+
+    report(&folder, &["--forget", "zq7"])
+        .exits(0)
+        .says("removed results/zq7.json")
+        .says("removed attempts/zq7@1.json")
+        .says("removed the name from the comment on b12:notes")
+        .says("kept list.txt, which has the word zq7");
+    let found = folder.sh("grep -ril -e zq7 -e 'Words ' out; find out -name '*zq7*'");
+    assert_eq!(found.stdout, "out/list.txt\n");
+    assert_eq!(column(&folder, "points"), "b12=10");
+}

@@ -1,0 +1,198 @@
+//! The marking page's server, over a socket. The page itself is tested in a browser.
+
+use super::{column, grade, mark, report, round};
+use crate::support::server::Reply;
+use crate::support::{Folder, TAKEHOME};
+use serde_json::{Value, json};
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+
+struct Review {
+    child: Child,
+    host: String,
+    /// With a slash at each end.
+    token: String,
+}
+
+impl Review {
+    fn start(folder: &Folder, words: &[&str]) -> Review {
+        let mut command = folder.command(TAKEHOME, &[]);
+        command
+            .args(["review", "out"])
+            .args(words)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut child = command.spawn().unwrap();
+        let url = BufReader::new(child.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
+        let (host, token) = url
+            .strip_prefix("http://")
+            .unwrap()
+            .split_once('/')
+            .unwrap();
+        Review {
+            child,
+            host: host.into(),
+            token: format!("/{token}"),
+        }
+    }
+
+    /// `start` is the method and the whole path, and `fields` are header lines.
+    fn ask(&self, start: &str, fields: &str, body: &str) -> Reply {
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        let length = body.len();
+        write!(
+            stream,
+            "{start} HTTP/1.1\r\n{fields}\r\nContent-Length: {length}\r\n\r\n{body}"
+        )
+        .unwrap();
+        Reply::read(&stream)
+    }
+
+    fn get(&self, path: &str) -> Reply {
+        self.ask(
+            &format!("GET {}{path}", self.token),
+            &format!("Host: {}", self.host),
+            "",
+        )
+    }
+
+    /// Changes the row `notes`, as the page would that has shown `view`.
+    fn mark(&self, view: &Value, value: Value) -> Reply {
+        let start = format!(
+            "POST {}submissions/{}/{}/marks",
+            self.token,
+            view["id"].as_str().unwrap(),
+            view["attempt"]
+        );
+        let body = json!({"digest": view["digest"], "id": "notes", "of": 4, "mark": value});
+        self.ask(
+            &start,
+            &format!("Host: {0}\r\nOrigin: http://{0}", self.host),
+            &body.to_string(),
+        )
+    }
+}
+
+impl Drop for Review {
+    fn drop(&mut self) {
+        self.child.kill().unwrap();
+        self.child.wait().unwrap();
+    }
+}
+
+#[test]
+fn it_answers_only_its_own_page_and_hands_out_no_other_file() {
+    let folder = round(&["a17"]);
+    let review = Review::start(&folder, &[]);
+    assert!(review.host.starts_with("127.0.0.1:"));
+    assert_ne!(review.token, Review::start(&folder, &[]).token);
+    assert!(
+        review
+            .get("")
+            .field("Content-Security-Policy")
+            .unwrap()
+            .contains("default-src 'none'")
+    );
+
+    let (own, host) = (
+        format!("GET {}round", review.token),
+        format!("Host: {}", review.host),
+    );
+    assert_eq!(review.ask(&own, &host, "").status, 200);
+    for (start, fields) in [
+        ("GET /round", host.clone()),
+        ("GET /0123456789abcdef0123456789abcdef/round", host.clone()),
+        (&own, "Host: example.com".into()),
+        (&own, "Accept: */*".into()),
+        (&own, format!("{host}\r\nOrigin: http://example.com")),
+        (&own, format!("{host}\r\nOrigin: null")),
+    ] {
+        assert_eq!(
+            review.ask(start, &fields, "").status,
+            403,
+            "{start} with {fields}"
+        );
+    }
+    for path in [
+        "../greeter/CHECKS.yml",
+        "results/a17.json",
+        "submissions/..%2Fresults%2Fa17/1/files",
+    ] {
+        assert_eq!(review.get(path).status, 404, "{path}");
+    }
+}
+
+#[test]
+fn a_mark_is_on_disk_when_it_is_answered_and_only_then_shows_a_colleagues() {
+    let folder = round(&["a17"]);
+    report(
+        &folder,
+        &[
+            "--by",
+            "lead",
+            "--mark",
+            "a17:notes=3",
+            "--comment",
+            "Nearly.",
+        ],
+    )
+    .exits(0);
+    let review = Review::start(&folder, &["--by", "second"]);
+    let before = review.get("submissions/a17/1");
+    assert!(!before.body.contains("Nearly") && before.json["points"] == 6);
+    assert_eq!(review.get("round").json["candidates"][0]["points"], 6);
+
+    assert_eq!(review.mark(&before.json, json!("0/2")).status, 400);
+    assert!(review.mark(&before.json, json!(3)).body.contains("Nearly."));
+    drop(review);
+    assert_eq!(column(&folder, "reviewers"), "a17=lead+second");
+}
+
+#[test]
+fn a_page_that_is_out_of_date_marks_no_other_files() {
+    let folder = round(&["a17"]);
+    let review = Review::start(&folder, &["--by", "lead"]);
+    let shown = review.get("submissions/a17/1").json;
+    folder.write("a17/FAILURES.md", "Other notes.");
+    grade(&folder, &["a17"]).exits(0);
+    assert_eq!(review.mark(&shown, json!(4)).status, 200);
+    assert_eq!(column(&folder, "points"), "a17=6");
+
+    report(&folder, &["--forget", "a17"]).exits(0);
+    assert_eq!(review.mark(&shown, json!(4)).status, 404);
+    grade(&folder, &["a17"]).exits(0);
+    assert_eq!(review.mark(&shown, json!(4)).status, 409);
+}
+
+#[test]
+fn blind_replies_hold_no_name_and_no_path() {
+    let folder = round(&["zq7"]);
+    folder.sh("cp -R zq7 zq8; echo broken > zq9.zip");
+    grade(&folder, &["zq8", "zq9.zip"]).exits(3);
+    mark(&folder, "lead", "zq7:notes=1");
+    folder.write(
+        "out/marks.json",
+        r#"{"version": 1, "marks": {"zq6": {"notes": 1}}}"#,
+    );
+    let review = Review::start(&folder, &["--blind"]);
+    let list = review.get("round");
+    assert_eq!(
+        list.body,
+        Review::start(&folder, &["--blind"]).get("round").body
+    );
+    let mut said = list.body.clone();
+    for candidate in list.json["candidates"].as_array().unwrap() {
+        let path = format!("submissions/{}/1", candidate["id"].as_str().unwrap());
+        said += &(review.get(&path).body + &review.get(&format!("{path}/files")).body);
+    }
+    assert!(said.contains("same files as candidate-") && said.contains("It greets all"));
+    assert!(
+        !said.contains("zq") && !said.contains("takehome-test"),
+        "{said}"
+    );
+}
