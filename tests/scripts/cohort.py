@@ -112,7 +112,9 @@ def growth(folder):
         out = Path(folder) / f"round-{count}"
         seconds[count], statuses = grade(*paths, "--packet", packet, "--out", out)
         assert len(statuses) == count == len((out / "scores.csv").read_text().splitlines()) - 1
-    return f"{seconds[30]:.1f} s and {seconds[300]:.1f} s, or {seconds[300] / seconds[30]:.1f} times"
+    return (
+        f"{seconds[30]:.1f} s and {seconds[300]:.1f} s, or {seconds[300] / seconds[30]:.1f} times"
+    )
 
 
 def seeds(folder):
