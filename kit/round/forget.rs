@@ -6,7 +6,7 @@ use super::privacy::replace_word;
 use super::record::{ATTEMPTS, Attempt, FILES, Record, copy_path, evidence_path};
 use crate::submission::tree;
 use crate::text;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const FORGOTTEN: &str = "[forgotten]";
 
@@ -155,7 +155,7 @@ impl Record<'_> {
     /// Another person's work, or a file that someone else put here, is not ours to change.
     fn mentions_of(&self, name: &str) -> Result<Vec<String>, String> {
         let folder = &self.store.folder;
-        let entries = tree::walk(folder, |path| path != "packet");
+        let entries = tree::walk(folder, |path| path != Path::new("packet"));
         let entries =
             entries.map_err(|cause| format!("cannot search {}: {cause}", folder.display()))?;
         let has_name = |text: &str| replace_word(text, name, "").len() != text.len();
