@@ -35,7 +35,8 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
         ));
     } else {
         change(&mut record, args)?;
-        summarise(&record)?;
+        summarise(&record);
+        record.rebuild().map_err(Quit::Trouble)?;
         announce(round.folder());
     }
     Ok(0)
@@ -105,8 +106,8 @@ fn change(record: &mut Record, args: &Args) -> Result<(), Quit> {
     Ok(())
 }
 
-fn summarise(record: &Record) -> Result<(), Quit> {
-    let standings = record.rebuild().map_err(Quit::Trouble)?;
+fn summarise(record: &Record) {
+    let standings = record.standings();
     let results = Vec::from_iter(standings.iter().map(|standing| &standing.result));
     text::say(&safe(&round::text::table(&results)));
     for standing in &standings {
@@ -120,5 +121,4 @@ fn summarise(record: &Record) -> Result<(), Quit> {
     for stray in record.strays() {
         text::note(&format!("warning: {stray}"));
     }
-    Ok(())
 }

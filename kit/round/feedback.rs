@@ -52,7 +52,7 @@ pub fn document(record: &Record, address: &str) -> Result<(String, Option<String
     }
     if !reasons_given.is_empty() && stored.flag("--run").is_some() {
         parts
-            .push("We started your program with a command of our own, which `--run` takes.".into());
+            .push("We chose the command that started your program. To do the same, add `--run` with yours.".into());
     }
 
     let waiting = result

@@ -2,16 +2,13 @@
 //!
 //! The files are written in an order in which a kill between any two leaves a sound round.
 
-use super::marks::Mark;
+use super::marks::{Mark, UNKNOWN_FILES};
 use super::record::{Attempt, Record, attempt_path, copy_path, evidence_path};
 use super::store::RESULTS;
 use crate::grading::{Graded, KeptCopy};
 use crate::result::{Criterion, Evidence, GradeResult};
 use crate::text::quoted;
 use std::path::PathBuf;
-
-/// Stands for files of which we know nothing.
-const UNKNOWN: &str = "unknown";
 
 impl Record<'_> {
     /// Files it under `name`, and writes that and its attempt into it. Returns what to tell the
@@ -153,7 +150,7 @@ impl Record<'_> {
         for marks in &mut self.marks {
             let given = marks.by_submission.get_mut(name).into_iter().flatten();
             for Mark { files_key, .. } in given.filter(|mark| mark.files_key.is_none()) {
-                *files_key = Some(UNKNOWN.into());
+                *files_key = Some(UNKNOWN_FILES.into());
                 marks.is_unsaved = true;
             }
         }
@@ -168,23 +165,24 @@ fn why_worse(new: &GradeResult, old: &GradeResult) -> Option<String> {
     } else if new.error.is_some() {
         return Some("this run ended in an error".into());
     }
-    let has_lost = new.points() / new.max_points < old.points() / old.max_points;
-    for (flag, matters) in [
-        ("--access-log", true),
-        ("--run", has_lost),
-        ("--build", has_lost),
-    ] {
-        if let Some(value) = old
-            .flag(flag)
-            .filter(|_| matters && new.flag(flag).is_none())
-        {
-            return Some(format!(
-                "that was made with {flag} {}, and this run was not",
-                quoted(&value)
-            ));
-        }
+    if let (Some(log), None) = (old.flag("--access-log"), new.flag("--access-log")) {
+        return Some(format!(
+            "that was made with --access-log {}, and this run was not",
+            quoted(&log)
+        ));
     }
-    None
+    if new.points() / new.max_points >= old.points() / old.max_points {
+        return None;
+    }
+    let mut flags = ["--run", "--build"].into_iter();
+    let flag = flags.find(|flag| old.flag(flag) != new.flag(flag))?;
+    Some(match old.flag(flag) {
+        Some(value) => format!(
+            "that was made with {flag} {}, and this run was not",
+            quoted(&value)
+        ),
+        None => format!("that was made without {flag}, and earned more"),
+    })
 }
 
 /// A result from before digests quotes the candidate's notes. If those and every status are what

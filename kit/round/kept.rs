@@ -133,6 +133,14 @@ impl Record<'_> {
     fn packet_of_results(&self) -> Result<Packet, String> {
         let first = self.current.values().next();
         let name = first.map(|attempt| attempt.result.packet.as_str());
+        let mut packets = self.current.values().map(|one| &one.result.packet);
+        if let Some(other) = packets.find(|other| Some(other.as_str()) != name) {
+            return Err(format!(
+                "{} has results of {} and of {other}: grade into it once with --packet",
+                self.store.folder.display(),
+                name.unwrap_or_default()
+            ));
+        }
         Packet::open(name).map_err(|_| {
             format!(
                 "{} keeps no copy of its packet, {}: grade into it once with --packet",

@@ -1,6 +1,6 @@
 //! Giving, changing and taking back marks, and finding those that count for nothing.
 
-use super::marks::{Mark, Marks};
+use super::marks::{Mark, Marks, UNKNOWN_FILES};
 use super::record::{Attempt, Record};
 use super::reweigh;
 use super::standing::Given;
@@ -140,7 +140,10 @@ impl Record<'_> {
         let mut attempts = self.attempts_of(name);
         let Some(Attempt { result, .. }) = attempts.find(|one| mark.is_for(&one.result)) else {
             let key = digest::short(mark.files_key.as_deref().unwrap_or_default());
-            let cause = "it was given to files that this round does not have";
+            let cause = match key {
+                UNKNOWN_FILES => "it does not say which files it was given to",
+                _ => "it was given to files that this round does not have",
+            };
             return Some((format!("{name}@{key}"), cause.into()));
         };
         let cause = match reweigh::result(result, self.rules.as_ref()).criterion(&mark.id) {

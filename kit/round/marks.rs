@@ -14,6 +14,8 @@ use std::path::PathBuf;
 
 const UNNAMED: &str = "marks.json";
 const NAMED: &str = "marks";
+/// The `files_key` of a mark of which nobody can tell what it was given to.
+pub const UNKNOWN_FILES: &str = "unknown";
 
 pub struct Marks {
     /// `None` for marks made without `--by`.
@@ -53,6 +55,7 @@ impl Marks {
     pub fn load_all(
         store: &Store,
         current: &BTreeMap<String, Attempt>,
+        others: &BTreeMap<String, Vec<Attempt>>,
     ) -> Result<Vec<Marks>, String> {
         let mut all = Vec::from_iter(store.has(UNNAMED)?.then(|| Marks::new(None)));
         for path in store.list(NAMED)? {
@@ -66,7 +69,7 @@ impl Marks {
             marks
                 .read(&file)
                 .map_err(|cause| format!("{} {cause}", path.display()))?;
-            marks.tie_to(current);
+            marks.tie_to(current, others);
         }
         Ok(all)
     }
@@ -159,14 +162,23 @@ impl Marks {
         }
     }
 
-    /// A mark that names no files, as the first files of marks have them, is for the current ones.
-    fn tie_to(&mut self, current: &BTreeMap<String, Attempt>) {
+    /// A mark that names no files, as the first files of marks have them, is for the name's one
+    /// attempt. Among several we do not guess, since they may be different people's.
+    fn tie_to(
+        &mut self,
+        current: &BTreeMap<String, Attempt>,
+        others: &BTreeMap<String, Vec<Attempt>>,
+    ) {
         for (name, marks) in &mut self.by_submission {
             let Some(Attempt { result, .. }) = current.get(name) else {
                 continue;
             };
+            let key = match others.get(name) {
+                Some(_) => UNKNOWN_FILES.into(),
+                None => result.files_key(),
+            };
             for mark in marks.iter_mut().filter(|mark| mark.files_key.is_none()) {
-                mark.files_key = Some(result.files_key());
+                mark.files_key = Some(key.clone());
                 mark.of = mark.of.or_else(|| result.criterion(&mark.id)?.max);
                 self.is_unsaved = true;
             }

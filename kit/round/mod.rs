@@ -30,13 +30,12 @@ pub use standing::Standing;
 pub const PAGE: &str = "report.html";
 
 impl Record<'_> {
-    /// Writes the page and the spreadsheet again. Returns what they show.
-    pub fn rebuild(&self) -> Result<Vec<Standing>, String> {
+    /// Writes the page and the spreadsheet again.
+    pub fn rebuild(&self) -> Result<(), String> {
         let standings = self.standings();
         let page = page::document(&standings, &self.strays());
         self.store.write(PAGE, page)?;
-        self.store.write("scores.csv", csv::document(&standings))?;
-        Ok(standings)
+        self.store.write("scores.csv", csv::document(&standings))
     }
 }
 

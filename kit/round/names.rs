@@ -21,6 +21,11 @@ pub fn check(flag: &str, name: &str) -> Result<(), String> {
         "takes a name with no slash and no control character"
     } else if name.starts_with('.') || name.trim() != name {
         "takes a name with no dot at its start and no space at either end"
+    } else if name
+        .rsplit_once('@')
+        .is_some_and(|parts| parts.1.parse::<u64>().is_ok())
+    {
+        "takes a name with no @ and number at its end, since those mean an attempt"
     } else {
         return Ok(());
     };

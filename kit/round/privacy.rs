@@ -10,6 +10,18 @@ pub fn alias(name: &str) -> String {
     format!("candidate-{}", &digest::of(name)[..8])
 }
 
+/// Puts each name's alias in its place.
+pub fn with_aliases<'a>(text: &str, names: impl Iterator<Item = &'a String>) -> String {
+    // The longer first, so that `ada` leaves nothing of `ada quill`.
+    let mut names = Vec::from_iter(names);
+    names.sort_by_key(|name| std::cmp::Reverse(name.len()));
+    let mut text = text.to_owned();
+    for name in names {
+        text = replace_word(&text, name, &alias(name));
+    }
+    text
+}
+
 /// Puts `stand_in` where the evidence names the submission's file, and "…" for our own folders.
 pub fn remove_paths(result: &mut GradeResult, round: &Path, stand_in: &str) {
     let source = PathBuf::from(std::mem::take(&mut result.source));
@@ -22,8 +34,8 @@ pub fn remove_paths(result: &mut GradeResult, round: &Path, stand_in: &str) {
     folders.retain(|folder| folder.is_absolute() && folder.parent().is_some());
     folders.sort_by_key(|folder| std::cmp::Reverse(folder.as_os_str().len()));
     for text in result.evidence_mut() {
-        *text = without_scratch_folders(text);
         *text = replace_word(text, &source.to_string_lossy(), stand_in);
+        *text = with_short_paths(text);
         for folder in &folders {
             *text = replace_word(text, &folder.to_string_lossy(), "…");
         }
@@ -45,33 +57,59 @@ pub fn remove_paths(result: &mut GradeResult, round: &Path, stand_in: &str) {
     }
 }
 
-/// Replaces `word`, in any ASCII case, wherever it is not part of a longer one.
+/// Replaces `word` wherever it is not part of a longer one. `Ada Quill` matches `ada-quill`.
 pub fn replace_word(text: &str, word: &str, with: &str) -> String {
     let is_in_word = |character: char| character.is_alphanumeric() || character == '-';
     let (mut replaced, mut done) = (String::new(), 0);
-    for (at, _) in text
-        .to_ascii_lowercase()
-        .match_indices(&word.to_ascii_lowercase())
-    {
-        let end = at + word.len();
-        if end > at && !text[..at].ends_with(is_in_word) && !text[end..].starts_with(is_in_word) {
+    for (at, _) in text.char_indices() {
+        if at >= done
+            && !text[..at].ends_with(is_in_word)
+            && let Some(rest) = after(&text[at..], word)
+            && !word.is_empty()
+            && !rest.starts_with(is_in_word)
+        {
             replaced.extend([&text[done..at], with]);
-            done = end;
+            done = text.len() - rest.len();
         }
     }
     replaced + &text[done..]
 }
 
-/// With no sandbox, a traceback shows where the copy lay, on whichever laptop graded it.
-fn without_scratch_folders(text: &str) -> String {
+/// What follows `word`, if `text` starts with it in any case and with any sign between its parts.
+fn after<'a>(text: &'a str, word: &str) -> Option<&'a str> {
+    let is_gap = |character: char| " -_.".contains(character);
+    let mut rest = text.chars();
+    for wanted in word.chars() {
+        let found = rest.next()?;
+        let is_same = found.to_lowercase().eq(wanted.to_lowercase());
+        if !(is_same || is_gap(found) && is_gap(wanted)) {
+            return None;
+        }
+    }
+    Some(rest.as_str())
+}
+
+/// A traceback can show a home folder, or where the copy lay, on whichever laptop graded it.
+fn with_short_paths(text: &str) -> String {
     let is_gap = |character: char| character.is_whitespace() || "\"'(=".contains(character);
-    let shorten = |word: &str| {
-        let (_, rest) = word.split_once("/takehome-")?;
-        let inside = rest.trim_start_matches(|character: char| character.is_ascii_hexdigit());
-        (rest.len() - inside.len() >= 8).then(|| format!("…{inside}"))
-    };
     let words = text.split_inclusive(is_gap);
     words
-        .map(|word| shorten(word).unwrap_or(word.to_owned()))
+        .map(|word| match in_scratch(word).or_else(|| in_a_home(word)) {
+            Some(inside) => format!("…{inside}"),
+            None => word.to_owned(),
+        })
         .collect()
+}
+
+fn in_scratch(path: &str) -> Option<&str> {
+    let (_, rest) = path.split_once("/takehome-")?;
+    let inside = rest.trim_start_matches(|character: char| character.is_ascii_hexdigit());
+    (rest.len() - inside.len() >= 8).then_some(inside)
+}
+
+fn in_a_home(path: &str) -> Option<&str> {
+    let rest = path
+        .strip_prefix("/home/")
+        .or(path.strip_prefix("/Users/"))?;
+    Some(&rest[rest.rfind('/')?..])
 }

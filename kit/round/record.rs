@@ -86,7 +86,7 @@ impl Round {
         Ok(Record {
             store: &self.store,
             rules: None,
-            marks: Marks::load_all(&self.store, &current)?,
+            marks: Marks::load_all(&self.store, &current, &others)?,
             current,
             others,
             _locks: (lock, seen),

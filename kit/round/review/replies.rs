@@ -58,6 +58,10 @@ pub fn submission(desk: &Desk, record: &Record, stored: &GradeResult, copy: &Kep
             desk.round.folder(),
             &desk.shown(name),
         );
+        let opinions = seen.standing.opinions.iter_mut();
+        for theirs in opinions.filter(|one| !one.is_by(desk.by.as_deref())) {
+            theirs.comment = privacy::with_aliases(&theirs.comment, record.current.keys());
+        }
     }
     let result = &seen.standing.result;
     let mut attempts = Vec::from_iter(record.attempts_of(name).map(|one| one.result.attempt()));

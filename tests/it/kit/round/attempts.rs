@@ -180,3 +180,18 @@ fn a_name_that_cannot_be_a_files_is_refused() {
         .exits(2)
         .says("one submission");
 }
+
+#[test]
+fn a_mistyped_start_command_costs_no_points() {
+    let folder = round(&["a17"]);
+    grade(&folder, &["a17", "--run", "echo bye"]).says("keeps its earlier result");
+    assert_eq!(column(&folder, "points"), "a17=6");
+}
+
+#[test]
+fn a_name_that_reads_as_an_attempt_is_refused() {
+    let folder = round(&["a17"]);
+    grade(&folder, &["a17", "--name", "a17@2"])
+        .exits(2)
+        .says("mean an attempt");
+}

@@ -96,7 +96,7 @@ fn a_mark_for_nothing_is_reported_and_removable_and_goes_to_no_newcomer() {
         .exits(0)
         .says("no row or gate is called gone")
         .says("does not fit a mark of 0 to 4 points")
-        .says("given to files that this round does not have")
+        .says("does not say which files it was given to")
         .says("no submission is called c03");
     assert_eq!(column(&folder, "points"), "a17=6 b12=6");
     for (_, flags) in ran
@@ -178,4 +178,19 @@ fn flags_that_would_be_ignored_are_refused() {
         .exits(2)
         .says("there are: a17");
     assert_eq!(folder.list("out/results"), ["a17.json"]);
+}
+
+#[test]
+fn a_mark_that_names_no_files_goes_to_none_of_several_attempts() {
+    let folder = round(&["a17"]);
+    folder.write("a17/FAILURES.md", "Someone else wrote these.\n");
+    grade(&folder, &["a17"]).says("new attempt");
+    folder.write(
+        "out/marks.json",
+        r#"{"version": 1, "marks": {"a17": {"notes": 4}}}"#,
+    );
+    report(&folder, &[]).says("does not say which files it was given to");
+    assert_eq!(column(&folder, "points"), "a17=6");
+    let removed = report(&folder, &["--mark", "a17@unknown:notes="]).exits(0);
+    assert!(!removed.text().contains("not counted"));
 }

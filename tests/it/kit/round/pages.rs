@@ -142,3 +142,22 @@ fn after_forgetting_a_search_finds_nothing_of_that_person() {
     assert_eq!(found.stdout, "out/list.txt\n");
     assert_eq!(column(&folder, "points"), "b12=10");
 }
+
+#[test]
+fn a_name_is_forgotten_however_a_comment_spells_it() {
+    let folder = round(&["équipe-7", "b22"]);
+    let comment = "Like ÉQUIPE 7 and Équipe_7, not équipe-77.";
+    report(&folder, &["--mark", "b22:notes=1", "--comment", comment]).exits(0);
+    report(&folder, &["--forget", "équipe-7"]).exits(0);
+    let left = &folder.json("out/marks.json")["about"]["b22"]["notes"]["comment"];
+    assert_eq!(left, "Like [forgotten] and [forgotten], not équipe-77.");
+}
+
+#[test]
+fn feedback_shows_no_home_folder_of_any_laptop() {
+    let folder = super::inbox(&["a17"]);
+    folder.write("a17/run.sh", "echo 'File \"/Users/lead/hiring/app.py\"'\n");
+    grade(&folder, &["a17", "--packet", "./greeter"]).exits(1);
+    let feedback = report(&folder, &["--feedback", "a17"]).says("…/app.py");
+    assert!(!feedback.text().contains("lead"));
+}

@@ -196,3 +196,23 @@ fn blind_replies_hold_no_name_and_no_path() {
         "{said}"
     );
 }
+
+#[test]
+fn blind_shows_an_alias_for_a_name_in_a_colleagues_comment() {
+    let folder = round(&["zq7"]);
+    let words = [
+        "--by",
+        "lead",
+        "--mark",
+        "zq7:notes=1",
+        "--comment",
+        "ZQ7 is brief.",
+    ];
+    report(&folder, &words).exits(0);
+    mark(&folder, "second", "zq7:notes=1");
+    let review = Review::start(&folder, &["--blind", "--by", "second"]);
+    let list = review.get("round").json;
+    let alias = list["candidates"][0]["id"].as_str().unwrap();
+    let view = review.get(&format!("submissions/{alias}/1")).body;
+    assert!(view.contains(&format!("{alias} is brief.")), "{view}");
+}

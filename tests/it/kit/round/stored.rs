@@ -70,3 +70,18 @@ fn a_round_with_attempts_reviewers_and_its_own_rubric_opens_unchanged() {
         .says("lead gave 8 of 8 (was 4 of 4). All true.")
         .says("greeted");
 }
+
+#[test]
+fn a_released_folder_with_two_packets_asks_which_is_meant() {
+    let folder = released();
+    let name = folder.list("out/results").remove(0);
+    folder.edit(
+        &format!("out/results/{name}"),
+        "\"packet\": \"",
+        "\"packet\": \"other-",
+    );
+    folder.write("late/run.sh", "");
+    grade(&folder, &["late"])
+        .exits(2)
+        .says("grade into it once with --packet");
+}
