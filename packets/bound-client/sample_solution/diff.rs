@@ -1,98 +1,124 @@
-//! The unified diff in a reply, without the prose or the code fence around it.
+//! The patch in a reply, without the prose or the code fences around it.
 //!
-//! Hunks are read by their line counts, as `git apply` reads them. So a fence inside a hunk is
-//! content, blank context at the end is kept, and a cut-off diff is refused.
+//! Each file is read to its end as `git apply` reads it, and then copied as bytes, since a text
+//! file need not be UTF-8. A reply with a cut-off file or a stray piece of one is refused whole.
 
-const GIT_HEADERS: [&str; 9] = [
-    "diff ",
-    "index ",
-    "new file mode",
-    "deleted file mode",
-    "old mode",
-    "new mode",
-    "similarity index",
-    "rename ",
-    "copy ",
-];
+use crate::{binary, header, hunk};
 
-pub fn extract(reply: &str) -> Result<String, &'static str> {
-    let lines = Vec::from_iter(reply.trim_start_matches('\u{feff}').split_inclusive('\n'));
-    let (mut rest, mut patch, mut hunks) = (&lines[..], String::new(), 0);
-    let mut in_git_header = false;
-    while let Some(line) = rest.first() {
-        let mut length = 1;
-        if starts_file(rest) {
-            length = 2;
-            while rest.get(length).is_some_and(|line| line.starts_with("@@")) {
-                length += hunk_length(&rest[length..])?;
-                hunks += 1;
+/// What a run of lines is.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Prose,
+    /// What `git format-patch` writes above a commit's diff.
+    MailHead,
+    TextFile,
+    BinaryFile,
+    /// A rename, a copy, a change of mode or an empty file.
+    HeaderOnly,
+}
+
+pub fn extract(reply: &[u8]) -> Result<Vec<u8>, String> {
+    let reply = reply.strip_prefix("\u{feff}".as_bytes()).unwrap_or(reply);
+    let text = String::from_utf8_lossy(reply);
+    let lines = Vec::from_iter(text.split_inclusive('\n'));
+    let raw_lines = Vec::from_iter(reply.split_inclusive(|&byte| byte == b'\n'));
+
+    let mut patch = Vec::new();
+    let mut last_part = Part::Prose;
+    let mut in_mail = false;
+    let mut start = 0;
+    while start < lines.len() {
+        let (part, length) = read_part(&lines[start..])
+            .map_err(|cause| format!("from line {} of the reply, {cause}", start + 1))?;
+        // A mail's signature is free text, so only a fence shows where the mail ends.
+        let is_fence = lines[start].starts_with("```") || lines[start].starts_with("~~~");
+        in_mail = part == Part::MailHead || (in_mail && !is_fence);
+        if part != Part::Prose || in_mail {
+            // Without a gap, git would take a plain diff for the body of the header above it.
+            if last_part == Part::HeaderOnly && hunk::starts_file(&lines[start..]) {
+                patch.push(b'\n');
             }
-            in_git_header = false;
-            patch.extend(rest[..length].iter().copied());
-        } else if line.starts_with("@@") {
-            return Err("a hunk has no file headers above it");
-        } else {
-            let is_header = GIT_HEADERS.iter().any(|header| line.starts_with(header));
-            in_git_header = line.starts_with("diff --git ") || (in_git_header && is_header);
-            patch.extend(in_git_header.then_some(*line));
+            append(&mut patch, part, &raw_lines[start..start + length]);
+            last_part = part;
         }
-        rest = &rest[length..];
+        start += length;
     }
-    if hunks == 0 {
-        return Err("the reply has no --- and +++ headers with a hunk under them");
-    }
-    if !patch.ends_with('\n') {
-        patch.push('\n');
+    if patch.is_empty() {
+        return Err("the reply has no diff in it".into());
     }
     Ok(patch)
 }
 
-fn starts_file(lines: &[&str]) -> bool {
-    matches!(lines, [old, new, hunk, ..] if old.starts_with("--- ") && new.starts_with("+++ ") && hunk.starts_with("@@"))
+/// The part at the start of `lines`, and how many lines it takes.
+fn read_part(lines: &[&str]) -> Result<(Part, usize), &'static str> {
+    if starts_diff(lines) {
+        return read_file(lines);
+    }
+    // git writes this date in every mail, as a mark.
+    if lines[0].starts_with("From ") && lines[0].contains(" Mon Sep 17 00:00:00 2001") {
+        let length = (1..lines.len()).find(|&line| starts_diff(&lines[line..]));
+        return Ok((Part::MailHead, length.ok_or("a mail has no diff")?));
+    }
+    binary::refuse_placeholder(lines[0])?;
+    if is_stray(lines) {
+        return Err("a piece of a diff is cut off, indented, or apart from its file's headers");
+    }
+    Ok((Part::Prose, 1))
 }
 
-/// How many lines the hunk at the start of `lines` takes, its header included.
-fn hunk_length(lines: &[&str]) -> Result<usize, &'static str> {
-    const MISCOUNTED: &str = "a hunk is cut off, or has other lines than its header counts";
-    let mut left = counts(lines[0]).ok_or("a hunk's header is not @@ -N,N +N,N @@")?;
-    let (mut length, mut changes) = (1, false);
-    while left != (0, 0) {
-        let (old, new) = match lines.get(length).and_then(|line| line.chars().next()) {
-            // An editor on the way may have taken the space from a blank line.
-            Some(' ' | '\n' | '\r') => (1, 1),
-            Some('-') => (1, 0),
-            Some('+') => (0, 1),
-            Some('\\') => (0, 0),
-            _ => return Err(MISCOUNTED),
-        };
-        left = left
-            .0
-            .checked_sub(old)
-            .zip(left.1.checked_sub(new))
-            .ok_or(MISCOUNTED)?;
-        changes |= old != new;
-        length += 1;
-    }
-    length += usize::from(lines.get(length).is_some_and(|line| line.starts_with('\\')));
-    // A change beyond the count would be dropped without a word. "-- " ends a mailed patch.
-    let runs_on =
-        |line: &&str| line.starts_with(['+', '-', ' ']) && !matches!(line.trim(), "" | "--");
-    if lines.get(length).is_some_and(runs_on) && !starts_file(&lines[length..]) {
-        return Err(MISCOUNTED);
-    }
-    if changes {
-        Ok(length)
-    } else {
-        Err("a hunk changes nothing")
-    }
+fn starts_diff(lines: &[&str]) -> bool {
+    lines[0].starts_with(header::START) || hunk::starts_file(lines)
 }
 
-fn counts(header: &str) -> Option<(usize, usize)> {
-    let (ranges, _) = header.strip_prefix("@@ -")?.split_once(" @@")?;
-    let count = |range: &str| {
-        let (start, count) = range.split_once(',').unwrap_or((range, "1"));
-        start.parse::<usize>().and(count.parse()).ok()
-    };
-    let (old, new) = ranges.split_once(" +")?;
-    count(old).zip(count(new))
+fn read_file(lines: &[&str]) -> Result<(Part, usize), &'static str> {
+    let (header, body) = lines.split_at(header::length(lines));
+    if hunk::starts_file(body) {
+        return Ok((Part::TextFile, header.len() + hunk::file_length(body)?));
+    }
+    let next = body.first().unwrap_or(&"");
+    if next.trim_end() == binary::START {
+        return Ok((Part::BinaryFile, header.len() + binary::length(body)?));
+    }
+    binary::refuse_placeholder(next)?;
+    if !header::is_whole_change(header) {
+        return Err("a file's headers are cut off, or its content is missing");
+    }
+    Ok((Part::HeaderOnly, header.len()))
+}
+
+/// Whether lines outside any file start with a piece of one, which must not be dropped as prose.
+fn is_stray(lines: &[&str]) -> bool {
+    let line = lines[0].trim_start_matches([' ', '\t', '>']);
+    let next = lines.get(1).unwrap_or(&"");
+    let marks = [
+        header::START,
+        binary::START,
+        "--- a/",
+        "--- /dev/null",
+        "@@",
+    ];
+    // Only a last line that has lost its line break can be the start of a mark.
+    let is_cut = |mark: &&str| !line.is_empty() && mark.starts_with(line);
+    // "--- Summary ---" is a heading.
+    let names_files = line.starts_with("--- ") && !line.contains(" ---") && next.starts_with("+++");
+    marks.iter().any(|mark| line.starts_with(mark))
+        || marks.iter().chain(&header::KEYS).any(is_cut)
+        || names_files
+        || header::states_change(line, next)
+        || binary::is_full_line(line)
+}
+
+/// Copies a part, and mends the line breaks that a reply can lose or gain on its way.
+fn append(patch: &mut Vec<u8>, part: Part, lines: &[&[u8]]) {
+    for line in lines {
+        patch.extend(line.strip_suffix(b"\n").unwrap_or(line));
+        // In these two a CR is never content, and it hides binary data from git.
+        if matches!(part, Part::BinaryFile | Part::HeaderOnly) && patch.ends_with(b"\r") {
+            patch.pop();
+        }
+        patch.push(b'\n');
+    }
+    if part == Part::BinaryFile && !patch.ends_with(b"\n\n") {
+        patch.push(b'\n');
+    }
 }

@@ -1,6 +1,9 @@
 //! The bound-client sample: one request for a patch, and a receipt whatever happens.
 
+mod binary;
 mod diff;
+mod header;
+mod hunk;
 #[cfg(test)]
 #[path = "../../../tests/unit/diff.rs"]
 mod tests;
@@ -18,7 +21,7 @@ bound-client: sends TASK.md to one server, and writes out/patch.diff and out/rec
   BOUND_BASE_URL=http://127.0.0.1:9099 bound-client
 
 BOUND_TOKEN is sent as a bearer token when set. CALL_TIMEOUT_MS is 30000 by default.
-Exit 0: a diff. 2: no usable answer from the server. 3: the answer is not a diff.
+Exit 0: a diff. 2: no usable answer from the server. 3: the answer is not a whole diff.
 1: out/ cannot be written.";
 const NO_ANSWER: u8 = 2;
 const NOT_A_DIFF: u8 = 3;
@@ -63,7 +66,7 @@ fn run() -> io::Result<(u8, String)> {
     }
     match fetch(&mut receipt) {
         Ok(patch) => {
-            replace_file(out, "patch.diff", patch.as_bytes())?;
+            replace_file(out, "patch.diff", &patch)?;
             save(&mut receipt, "ok")?;
             Ok((0, "wrote out/patch.diff and out/receipt.json".into()))
         }
@@ -75,7 +78,7 @@ fn run() -> io::Result<(u8, String)> {
 }
 
 /// Adds to `receipt` what it learns on the way.
-fn fetch(receipt: &mut Value) -> Result<String, Failure> {
+fn fetch(receipt: &mut Value) -> Result<Vec<u8>, Failure> {
     let refuse = |reason: &'static str| move |words| Failure(NO_ANSWER, reason.into(), words);
     let url = setting("BOUND_BASE_URL").map_err(refuse("bad_setting"))?;
     let url = url
@@ -113,10 +116,10 @@ fn fetch(receipt: &mut Value) -> Result<String, Failure> {
             ));
         }
     }
-    let not_a_diff = |words: &str| Failure(NOT_A_DIFF, "not_a_diff".into(), words.into());
-    let text = str::from_utf8(response.body()).map_err(|_| not_a_diff("the reply is not UTF-8"))?;
-    let patch = diff::extract(text).map_err(not_a_diff)?;
-    if secrets.redact(&patch) != patch {
+    let patch = diff::extract(response.body())
+        .map_err(|words| Failure(NOT_A_DIFF, "not_a_diff".into(), words))?;
+    let text = String::from_utf8_lossy(&patch);
+    if secrets.redact(&text) != text {
         return Err(Failure(
             NOT_A_DIFF,
             "token_in_reply".into(),

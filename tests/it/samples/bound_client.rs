@@ -3,7 +3,7 @@ use crate::support::{Folder, Ran, dead_port, json_lines, run, server::Server};
 
 const DIFF: &str = "--- a/x\n+++ b/x\n@@ -1,2 +1,2 @@\n-a\n+b\n \n";
 
-fn client(folder: &Folder, url: &str) -> Ran {
+pub fn client(folder: &Folder, url: &str) -> Ran {
     let variables = [
         ("BOUND_BASE_URL", url),
         ("BOUND_TOKEN", "hush-hush"),
