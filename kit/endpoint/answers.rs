@@ -3,13 +3,19 @@
 use super::cassette::{self, Cassette};
 use super::dialect::{Answer, Dialect};
 use super::journal::Journal;
-use super::{behaviour::MockResponse, script::error};
+use super::{behaviour::MockResponse, chat, routes, schema, script::error, tools};
 use crate::{http::HttpMessage, text};
 use bounded::{Endpoint, Model, Secrets};
+use serde_json::{Value, json};
 use std::time::{Duration, Instant};
 
+/// The name under which `/models` lists the script.
+pub const SCRIPTED_ID: &str = "scripted";
+const SCRIPTED_TEXT: &str = "This answer is scripted. No model read the prompt.";
 /// A small model on a laptop can be this slow.
 const UPSTREAM_BUDGET: Duration = Duration::from_secs(120);
+const ONLY_TEXT: &str = "--upstream and --cassette carry only text, so no tool can be called; \
+    send no tools, or start the endpoint without those flags";
 /// A word in the prompt, the tool that it calls for, and the answer.
 const TOOL_SCRIPT: [(&str, &str, &str); 5] = [
     (
@@ -25,7 +31,11 @@ const TOOL_SCRIPT: [(&str, &str, &str); 5] = [
 
 pub enum Answers {
     Scripted,
-    Upstream(Box<Model>, Option<Journal>),
+    Upstream {
+        model: Box<Model>,
+        name: Option<String>,
+        recording: Option<Journal>,
+    },
     Recorded(Cassette),
 }
 
@@ -37,32 +47,59 @@ impl Answers {
     /// With a `cassette`, each answer is added to it.
     pub fn from_model(url: &str, cassette: Option<&str>) -> Result<Answers, String> {
         let endpoint = Endpoint::new("--upstream", url, "FREE_API_KEY")?;
-        let model = Model::from_env(endpoint, bounded::setting("FREE_MODEL")?)?;
+        let name = bounded::setting("FREE_MODEL")?;
+        let model = Box::new(Model::from_env(endpoint, name.clone())?);
         let recording = cassette.map(cassette::open).transpose()?;
-        Ok(Answers::Upstream(Box::new(model), recording))
+        Ok(Answers::Upstream {
+            model,
+            name,
+            recording,
+        })
     }
 
     pub fn describe(&self) -> String {
         match self {
             Answers::Scripted => "scripted, not from a model".into(),
-            Answers::Upstream(model, _) => format!("from the model at {}", model.endpoint.host()),
-            Answers::Recorded(cassette) => format!("recorded from {}", cassette.models()),
+            Answers::Upstream { model, .. } => {
+                format!("from the model at {}", model.endpoint.host())
+            }
+            Answers::Recorded(cassette) => {
+                format!("recorded from {}", cassette.models().join(", "))
+            }
         }
+    }
+
+    /// The response to a request that asks for no answer, and so meets no word of a script.
+    pub fn aside(&self, request: &HttpMessage) -> Option<MockResponse> {
+        let names = match self {
+            Answers::Scripted => vec![SCRIPTED_ID],
+            Answers::Upstream { name, .. } => vec![name.as_deref().unwrap_or(chat::UNKNOWN_MODEL)],
+            Answers::Recorded(cassette) => cassette.models(),
+        };
+        routes::models(request, &names).or_else(|| routes::foreign(request))
     }
 
     pub fn answer(&self, request: &HttpMessage, request_id: &str) -> Result<Answer, MockResponse> {
         let dialect = Dialect::of(request.path());
-        let prompt = dialect.prompt(&request.json());
+        let body = request.json();
+        let prompt = dialect.prompt(&body);
         let prompt = prompt.map_err(|shape| error(400, &format!("POST a body like {shape}")))?;
+        let is_chat = dialect == Dialect::Chat;
         match self {
+            Answers::Scripted if is_chat => {
+                scripted_chat(&body, &prompt).map_err(|cause| error(400, &cause))
+            }
             Answers::Scripted => Ok(scripted(dialect, &prompt)),
+            _ if is_chat && tools::choose(&body) != Ok(None) => Err(error(400, ONLY_TEXT)),
             Answers::Recorded(cassette) => {
                 let prompt = secrets_of(request, Secrets::default()).redact(&prompt);
                 cassette
                     .find(&prompt)
                     .ok_or(error(404, "this prompt was never recorded"))
             }
-            Answers::Upstream(model, recording) => {
+            Answers::Upstream {
+                model, recording, ..
+            } => {
                 let outcome = model.ask(&prompt, request_id, Instant::now() + UPSTREAM_BUDGET);
                 let text = outcome
                     .text
@@ -85,7 +122,6 @@ impl Answers {
     }
 }
 
-/// Counts words as tokens, which is as much as a script can honestly claim.
 pub fn scripted(dialect: Dialect, prompt: &str) -> Answer {
     let call = TOOL_SCRIPT
         .iter()
@@ -94,11 +130,35 @@ pub fn scripted(dialect: Dialect, prompt: &str) -> Answer {
         (Dialect::Diff, _) => (None, include_str!("scripted.diff")),
         (Dialect::Grade, Some(&(_, tool, text))) => (Some(tool), text),
         (Dialect::Grade, None) => (None, "You are welcome."),
-        _ => (None, "This answer is scripted. No model read the prompt."),
+        _ => (None, SCRIPTED_TEXT),
     };
+    counted(prompt, tool, text)
+}
+
+/// A call of a tool, JSON in the format that was asked for, or plain text.
+fn scripted_chat(body: &Value, prompt: &str) -> Result<Answer, String> {
+    if let Some(tool) = tools::choose(body)? {
+        let arguments = schema::example(&tool["parameters"])?;
+        return Ok(counted(
+            prompt,
+            tool["name"].as_str(),
+            &arguments.to_string(),
+        ));
+    }
+    let format = &body["response_format"];
+    let text = match format["type"].as_str() {
+        Some("json_schema") => schema::example(&format["json_schema"]["schema"])?.to_string(),
+        Some("json_object") => json!({"text": SCRIPTED_TEXT}).to_string(),
+        _ => SCRIPTED_TEXT.to_owned(),
+    };
+    Ok(counted(prompt, None, &text))
+}
+
+/// Counts words as tokens, which is as much as a script can honestly claim.
+fn counted(prompt: &str, tool: Option<&str>, text: &str) -> Answer {
     let words = prompt.split_whitespace().count() + text.split_whitespace().count();
     Answer {
-        tool,
+        tool: tool.map(str::to_owned),
         ..Answer::scripted(text, words as u64)
     }
 }

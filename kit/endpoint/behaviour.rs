@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+pub const EVENT_STREAM: &str = "text/event-stream";
+
 #[derive(Clone)]
 pub struct MockResponse {
     pub status: u16,
@@ -13,7 +15,7 @@ pub struct MockResponse {
 pub enum Behaviour {
     Send(MockResponse),
     Late(Duration, MockResponse),
-    /// The head at once, then a byte at a time.
+    /// The head at once, then the body a little at a time.
     Drip(MockResponse),
     /// Half of the body that the head promises.
     Cut(MockResponse),
@@ -41,6 +43,11 @@ impl MockResponse {
     pub fn with(mut self, name: &str, value: &str) -> MockResponse {
         self.fields.push((name.into(), value.into()));
         self
+    }
+
+    pub fn has_type(&self, content_type: &str) -> bool {
+        self.fields
+            .contains(&("Content-Type".into(), content_type.into()))
     }
 
     pub fn head(&self) -> String {

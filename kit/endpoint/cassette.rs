@@ -1,5 +1,6 @@
 //! A real model's answers, kept as JSON Lines. For one prompt, the last recording stands.
 
+use super::chat::UNKNOWN_MODEL;
 use super::dialect::Answer;
 use super::journal::{self, Journal};
 use serde_json::{Value, json};
@@ -21,12 +22,13 @@ impl Cassette {
         self.0.get(prompt).cloned()
     }
 
-    pub fn models(&self) -> String {
+    /// The names of the models that were recorded, each once.
+    pub fn models(&self) -> Vec<&str> {
         let names = self
             .0
             .values()
-            .map(|answer| answer.model.as_deref().unwrap_or("an unnamed model"));
-        Vec::from_iter(BTreeSet::from_iter(names)).join(", ")
+            .map(|answer| answer.model.as_deref().unwrap_or(UNKNOWN_MODEL));
+        Vec::from_iter(BTreeSet::from_iter(names))
     }
 }
 

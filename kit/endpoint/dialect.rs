@@ -1,6 +1,6 @@
 //! The four formats that a model speaks here, chosen by a request's path.
 
-use super::behaviour::MockResponse;
+use super::{behaviour::MockResponse, chat};
 use serde_json::{Value, json};
 
 /// The `model` of every answer that no model gave.
@@ -16,8 +16,9 @@ pub enum Dialect {
 
 #[derive(Clone, Default)]
 pub struct Answer {
+    /// In a chat that calls a tool, this is the tool's arguments.
     pub text: String,
-    pub tool: Option<&'static str>,
+    pub tool: Option<String>,
     pub model: Option<String>,
     pub tokens: Option<u64>,
 }
@@ -51,7 +52,7 @@ impl Dialect {
             Dialect::Grade => field("prompt").ok_or(r#"{"task_id": "...", "prompt": "..."}"#),
             Dialect::Diff => field("task").ok_or(r#"{"task": "...", "format": "unified_diff"}"#),
             Dialect::Chat => {
-                chat_prompt(body).ok_or(r#"{"messages": [{"role": "user", "content": "..."}]}"#)
+                chat::prompt(body).ok_or(r#"{"messages": [{"role": "user", "content": "..."}]}"#)
             }
         }
     }
@@ -65,11 +66,7 @@ impl Dialect {
         } = answer;
         let mut body = match self {
             Dialect::Plain => json!({"text": text}),
-            Dialect::Chat => {
-                let message = json!({"role": "assistant", "content": text});
-                let choice = json!({"index": 0, "message": message, "finish_reason": "stop"});
-                json!({"object": "chat.completion", "choices": [choice]})
-            }
+            Dialect::Chat => return MockResponse::json(200, chat::completion(answer)),
             Dialect::Grade => json!({"tool": tool, "answer": text, "provider_meta": {}}),
             Dialect::Diff => {
                 let response = MockResponse::text(200, text);
@@ -88,14 +85,4 @@ impl Dialect {
         }
         MockResponse::json(200, body)
     }
-}
-
-fn chat_prompt(body: &Value) -> Option<String> {
-    let mut texts = Vec::new();
-    for message in body["messages"].as_array()? {
-        let parts = message["content"].as_array().into_iter().flatten();
-        texts.extend(message["content"].as_str());
-        texts.extend(parts.filter_map(|part| part["text"].as_str()));
-    }
-    (!texts.is_empty()).then(|| texts.join("\n\n"))
 }

@@ -42,10 +42,11 @@ impl HostedEndpoint {
     fn handle(&self, request: &HttpMessage) -> Behaviour {
         let id = format!("req-{}", Random::fresh().hex());
         let answer = || self.answers.answer(request, &id);
-        let mut behaviour = self
-            .word_for(request)
-            .behaviour(request, answer)
-            .unwrap_or_else(Behaviour::Send);
+        let behaviour = match self.answers.aside(request) {
+            Some(response) => Err(response),
+            None => self.word_for(request).behaviour(request, answer),
+        };
+        let mut behaviour = behaviour.unwrap_or_else(Behaviour::Send);
         let mut status = None;
         if let Some(response) = behaviour.response() {
             response.fields.push(("X-Request-Id".into(), id.clone()));

@@ -3,7 +3,7 @@
 use super::behaviour::{Behaviour, MockResponse};
 use super::dialect::{Answer, Dialect};
 use super::script::{self, ScriptWord};
-use super::{answers, sockets};
+use super::{answers, routes, sockets, stream};
 use crate::http::HttpMessage;
 use crate::text::clip;
 use std::net::{SocketAddr, TcpListener, TcpStream};
@@ -153,6 +153,11 @@ impl Drop for MockEndpoint {
 
 impl Shared {
     fn handle(&mut self, request: &HttpMessage) -> Behaviour {
+        // A client that looks at the models has made no call.
+        let models = routes::models(request, &[answers::SCRIPTED_ID]);
+        if let Some(found @ MockResponse { status: 200, .. }) = models {
+            return Behaviour::Send(found);
+        }
         if self.calls.len() < MAX_RECORDED_CALLS {
             self.calls.push(Call {
                 at: Instant::now(),
@@ -191,7 +196,11 @@ impl ScriptEntry {
                     .unwrap_or_else(Behaviour::Send)
             }
             Content::Text(text) => {
-                Behaviour::Send(dialect.response(&Answer::scripted(&text, TOKENS)))
+                let whole = dialect.response(&Answer::scripted(&text, TOKENS));
+                Behaviour::Send(stream::if_asked(request, whole))
+            }
+            Content::Response(whole) if whole.has_type("application/json") => {
+                Behaviour::Send(stream::if_asked(request, whole))
             }
             Content::Response(response) => Behaviour::Send(response),
             Content::Down => Behaviour::Reset,

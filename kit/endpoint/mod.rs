@@ -3,10 +3,15 @@
 pub mod answers;
 pub mod behaviour;
 mod cassette;
+mod chat;
 mod clients;
 pub mod dialect;
 pub mod hosted;
 pub mod journal;
 pub mod mock;
+mod routes;
+mod schema;
 pub mod script;
 pub mod sockets;
+mod stream;
+mod tools;

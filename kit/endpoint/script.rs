@@ -2,7 +2,7 @@
 
 use super::behaviour::{Behaviour, MockResponse};
 use super::dialect::{Answer, Dialect};
-use super::sockets::DRIP_PAUSE;
+use super::{sockets::DRIP_PAUSE, stream};
 use crate::http::HttpMessage;
 use serde_json::json;
 
@@ -92,42 +92,49 @@ impl ScriptWord {
         let invented = |text: String| dialect.response(&Answer::scripted(&text, 200));
         let key = request.field("authorization").unwrap_or("(none)");
         let key = key.trim_start_matches("Bearer ");
-        Ok(match self {
-            ScriptWord::Ok => Behaviour::Send(dialect.response(&answer()?)),
-            ScriptWord::NoUsage => Behaviour::Send(dialect.response(&Answer {
+        let whole = match self {
+            ScriptWord::Hang => return Ok(Behaviour::Hang),
+            ScriptWord::Reset => return Ok(Behaviour::Reset),
+            ScriptWord::Ok | ScriptWord::Drip | ScriptWord::Cut => dialect.response(&answer()?),
+            ScriptWord::NoUsage => dialect.response(&Answer {
                 tokens: None,
                 ..answer()?
-            })),
-            ScriptWord::Drip => Behaviour::Drip(dialect.response(&answer()?)),
-            ScriptWord::Cut => Behaviour::Cut(dialect.response(&answer()?)),
-            ScriptWord::Hang => Behaviour::Hang,
-            ScriptWord::Reset => Behaviour::Reset,
-            ScriptWord::Long => Behaviour::Send(invented(
-                "This scripted answer runs past the cap. ".repeat(20),
-            )),
+            }),
+            ScriptWord::Long => invented("This scripted answer runs past the cap. ".repeat(20)),
             // Five scalar values each, after two, so that a cut at 500 falls inside a family.
-            ScriptWord::Emoji => Behaviour::Send(invented(format!("A {}", "👩‍👩‍👧".repeat(120)))),
-            ScriptWord::Huge => Behaviour::Send(invented("huge ".repeat(1 << 20))),
-            ScriptWord::EchoKey => Behaviour::Send(invented(format!("Your key is {key}"))),
-            ScriptWord::Status(204) => Behaviour::Send(MockResponse::json(204, "")),
-            ScriptWord::Status(status) => Behaviour::Send(error(status, "a scripted failure")),
-            ScriptWord::WrongKey => Behaviour::Send(MockResponse::json(
-                200,
-                json!({"output": "Under an unexpected key."}),
-            )),
-            ScriptWord::Redirect => Behaviour::Send(
-                error(307, "moved").with("Location", &format!("{MOVED}{}", request.path())),
-            ),
-            ScriptWord::Garbage => Behaviour::Send(garbage()),
+            ScriptWord::Emoji => invented(format!("A {}", "👩‍👩‍👧".repeat(120))),
+            ScriptWord::Huge => invented("huge ".repeat(1 << 20)),
+            ScriptWord::EchoKey => invented(format!("Your key is {key}")),
+            ScriptWord::Status(204) => MockResponse::json(204, ""),
+            ScriptWord::Status(status) => error(status, "a scripted failure"),
+            ScriptWord::WrongKey => {
+                MockResponse::json(200, json!({"output": "Under an unexpected key."}))
+            }
+            ScriptWord::Redirect => {
+                error(307, "moved").with("Location", &format!("{MOVED}{}", request.path()))
+            }
+            ScriptWord::Garbage => garbage(),
+        };
+        let response = stream::if_asked(request, whole);
+        Ok(match self {
+            ScriptWord::Drip => Behaviour::Drip(response),
+            ScriptWord::Cut => Behaviour::Cut(response),
+            _ => Behaviour::Send(response),
         })
     }
 }
 
+/// In the shape that OpenAI's clients turn into a typed error.
 pub fn error(status: u16, message: &str) -> MockResponse {
-    MockResponse::json(
-        status,
-        json!({"error": {"message": message, "code": status}}),
-    )
+    let kind = match status {
+        401 => "authentication_error",
+        403 => "permission_error",
+        429 => "rate_limit_error",
+        400..500 => "invalid_request_error",
+        _ => "server_error",
+    };
+    let error = json!({"message": message, "type": kind, "param": null, "code": status});
+    MockResponse::json(status, json!({"error": error}))
 }
 
 fn garbage() -> MockResponse {

@@ -1,8 +1,9 @@
 //! The sockets of a stand-in for a model: it reads a request and does what its handler says,
 //! well-formed or not.
 
-use super::behaviour::{Behaviour, MockResponse};
+use super::behaviour::{Behaviour, EVENT_STREAM};
 use super::clients::{Clients, Connected};
+use super::script;
 use crate::http::{HttpMessage, MAX_MESSAGE_BYTES};
 use std::io::{self, BufReader, Read, Write};
 use std::net::TcpListener;
@@ -10,8 +11,12 @@ use std::{sync::Arc, thread, time::Duration};
 
 /// Short enough to defeat any timeout on a single read.
 pub const DRIP_PAUSE: Duration = Duration::from_millis(200);
-/// A client that says nothing for this long has been forgotten by its owner.
-const IDLE_LIMIT: Duration = Duration::from_secs(3600);
+/// Of a stream. An event then comes every second or so, in parts, as over a bad line.
+const DRIP_STREAM_BYTES: usize = 32;
+/// For a client that stops sending its request, or stops reading our response.
+const IDLE_LIMIT: Duration = Duration::from_secs(60);
+/// A client that waits this long for an answer has been forgotten by its owner.
+const HANG_LIMIT: Duration = Duration::from_secs(3600);
 /// A limit on our memory counts each thread's whole stack, used or not.
 const STACK_BYTES: usize = 256 << 10;
 
@@ -30,7 +35,10 @@ pub fn serve(
             let (client, handler) = (clients.admit(stream), Arc::clone(&handler));
             // A client that leaves early, or for which no thread can start, loses only its own answer.
             let thread = thread::Builder::new().stack_size(STACK_BYTES);
-            if thread.spawn(move || converse(&client, &*handler)).is_ok() {
+            if thread
+                .spawn(move || converse(&client, IDLE_LIMIT, &*handler))
+                .is_ok()
+            {
                 continue;
             }
         }
@@ -40,17 +48,21 @@ pub fn serve(
     }
 }
 
-fn converse(client: &Connected, handler: impl Fn(&HttpMessage) -> Behaviour) -> io::Result<()> {
+fn converse(
+    client: &Connected,
+    idle_limit: Duration,
+    handler: impl Fn(&HttpMessage) -> Behaviour,
+) -> io::Result<()> {
     let mut stream = &client.stream;
-    stream.set_read_timeout(Some(IDLE_LIMIT))?;
+    stream.set_read_timeout(Some(idle_limit))?;
+    stream.set_write_timeout(Some(idle_limit))?;
     stream.set_nodelay(true)?;
     let mut peeker = Peeker { client, seen: 0 };
     let behaviour = match read_request(&mut peeker) {
         Ok(request) => client.served_by(|| handler(&request)),
-        Err(cause) => {
-            let error = serde_json::json!({"error": {"message": cause.to_string(), "code": 400}});
-            Behaviour::Send(MockResponse::json(400, error))
-        }
+        // A browser would take a response on an unused connection for that of its next request.
+        Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => return Err(cause),
+        Err(cause) => Behaviour::Send(script::error(400, &cause.to_string())),
     };
     if !matches!(behaviour, Behaviour::Reset) {
         peeker.consume()?;
@@ -65,16 +77,24 @@ fn converse(client: &Connected, handler: impl Fn(&HttpMessage) -> Behaviour) -> 
         }
         Behaviour::Drip(response) => {
             stream.write_all(response.head().as_bytes())?;
-            response.body.bytes().try_for_each(|byte| {
+            let step = if response.has_type(EVENT_STREAM) {
+                DRIP_STREAM_BYTES
+            } else {
+                1
+            };
+            response.body.as_bytes().chunks(step).try_for_each(|bytes| {
                 thread::sleep(DRIP_PAUSE);
-                stream.write_all(&[byte])
+                stream.write_all(bytes)
             })
         }
         Behaviour::Cut(response) => {
             stream.write_all(response.head().as_bytes())?;
             stream.write_all(&response.body.as_bytes()[..response.body.len() / 2])
         }
-        Behaviour::Hang => io::copy(&mut stream, &mut io::sink()).map(drop),
+        Behaviour::Hang => {
+            stream.set_read_timeout(Some(HANG_LIMIT))?;
+            io::copy(&mut stream, &mut io::sink()).map(drop)
+        }
         Behaviour::Reset => Ok(()),
     }
 }
@@ -109,5 +129,39 @@ impl Read for Peeker<'_> {
         self.seen = self.client.stream.peek(bytes)?;
         self.client.hold(self.seen)?;
         Ok(self.seen)
+    }
+}
+
+/// These pass a short limit, since the real one would cost a minute.
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::endpoint::behaviour::MockResponse;
+    use std::{net::TcpStream, sync::mpsc};
+
+    /// How it ends with a client that sends these bytes, and then neither writes nor reads.
+    fn end_after(sent: &str) -> io::ErrorKind {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let mut peer = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        peer.write_all(sent.as_bytes()).unwrap();
+        let client = Clients::default().admit(listener.accept().unwrap().0);
+        let more_than_sockets_hold =
+            |_: &HttpMessage| Behaviour::Send(MockResponse::text(200, &"x".repeat(32 << 20)));
+        let (sender, ended) = mpsc::channel();
+        let limit = Duration::from_millis(20);
+        thread::spawn(move || sender.send(converse(&client, limit, more_than_sockets_hold)));
+        let end = ended.recv_timeout(Duration::from_secs(30));
+        end.expect("it gives up").unwrap_err().kind()
+    }
+
+    #[test]
+    fn a_client_that_stops_sending_or_reading_loses_its_thread() {
+        for sent in [
+            "",
+            "POST / HTTP/1.1\r\nContent-Length: 9\r\n\r\n{",
+            "GET / HTTP/1.1\r\n\r\n",
+        ] {
+            assert_eq!(end_after(sent), io::ErrorKind::WouldBlock, "{sent}");
+        }
     }
 }

@@ -1,6 +1,11 @@
+mod bounds;
+mod chat;
+mod streams;
+mod tools;
+
 use crate::support::mock::{Mock, ok};
 use crate::support::server::{Server, post};
-use crate::support::{Folder, TAKEHOME, json_lines, repository};
+use crate::support::{Folder, json_lines, repository};
 use serde_json::json;
 use std::io::{ErrorKind, Read, Write};
 
@@ -157,53 +162,4 @@ fn wrong_flags_and_files_are_named() {
         ])
         .exits(2);
     assert_eq!(folder.read("notes"), "\nMy notes");
-}
-
-#[test]
-fn a_long_path_makes_a_short_line_in_the_access_log() {
-    let endpoint = Server::endpoint(&["--access-log", "access.log"]);
-    for filler in ["a", "\u{1}"] {
-        let path = format!("/{}", filler.repeat(500_000));
-        assert_eq!(endpoint.post(&path, PROMPT).status, 200);
-    }
-    let log = endpoint.folder.read("access.log");
-    assert_eq!(json_lines(&log).len(), 2);
-    assert!(log.len() < 4000 && endpoint.folder.read("log").len() < 4000);
-}
-
-/// An endpoint that is started after the shell command `limit`.
-fn limited_endpoint(limit: &str) -> Server {
-    let folder = Folder::new();
-    let mut command = folder.command("sh", &[]);
-    let script = format!(r#"{limit}; exec "$0" endpoint --port 0"#);
-    Server::start(folder, command.args(["-c", &script, TAKEHOME]))
-}
-
-#[test]
-fn idle_clients_give_way_when_places_or_descriptors_run_out() {
-    for (limit, count) in [("ulimit -d 262144", 600), ("ulimit -n 40", 60)] {
-        let endpoint = limited_endpoint(limit);
-        let idle = Vec::from_iter((0..count).map(|_| endpoint.connect()));
-        assert_eq!(endpoint.post("/", PROMPT).status, 200, "{limit}");
-        assert_eq!((&idle[0]).read(&mut [0]).unwrap(), 0, "{limit}");
-    }
-}
-
-#[test]
-fn unfinished_requests_cannot_fill_the_endpoints_memory() {
-    let endpoint = limited_endpoint("ulimit -d 262144");
-    let long_line = format!("GET /{}", "a".repeat(3 << 20));
-    let many_fields = format!("GET / HTTP/1.1\r\n{}", "a:b\n".repeat(700_000));
-    let mut unfinished = Vec::new();
-    for start in [many_fields, long_line] {
-        for _ in 0..80 {
-            let mut stream = endpoint.connect();
-            // The endpoint hangs up on those for which it has no room.
-            let _ = stream.write_all(start.as_bytes());
-            unfinished.push(stream);
-        }
-    }
-    assert_eq!(endpoint.post("/", PROMPT).status, 200);
-    let nested = "[".repeat(10_000);
-    assert_eq!(endpoint.post("/", nested).status, 400);
 }

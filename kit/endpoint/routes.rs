@@ -1,0 +1,97 @@
+//! The requests that ask for no answer: the list of models, and APIs that we do not speak.
+
+use super::behaviour::MockResponse;
+use super::{chat, dialect::Dialect, script::error};
+use crate::http::HttpMessage;
+use serde_json::{Value, json};
+
+const SPOKEN: &str = "this endpoint does not speak that API. It speaks \
+    POST /v1/chat/completions and GET /v1/models (OpenAI's style), \
+    POST /v1/complete (a task to a diff), POST /grade (a prompt to a tool and an answer), \
+    and a POST of {\"prompt\": \"...\"} to a path of your own, such as /generate";
+/// How the paths of other APIs end. Some take a `prompt`, but none expects `{"text"}` for it.
+const FOREIGN_PATHS: [&str; 16] = [
+    "/api/chat",
+    "/api/create",
+    "/api/embed",
+    "/api/generate",
+    "/api/ps",
+    "/api/pull",
+    "/api/show",
+    "/api/tags",
+    "/api/version",
+    "/completions",
+    "/embeddings",
+    "/images/generations",
+    "/moderations",
+    "/responses",
+    "/v1/messages",
+    "/v1/videos",
+];
+/// In a body with no `prompt`, these show that it was written for another API.
+const FOREIGN_FIELDS: [&str; 5] = ["contents", "input", "inputs", "messages", "model"];
+
+/// The response to `GET .../models` and `GET .../models/NAME`.
+pub fn models(request: &HttpMessage, names: &[&str]) -> Option<MockResponse> {
+    if !request.first_line.starts_with("GET ") {
+        return None;
+    }
+    let path = format!("{}/", request.path());
+    let wanted = path.split_once("/models/")?.1.trim_end_matches('/');
+    if wanted.is_empty() {
+        let models = Vec::from_iter(names.iter().copied().map(model));
+        return Some(MockResponse::json(
+            200,
+            json!({"object": "list", "data": models}),
+        ));
+    }
+    Some(match names.iter().find(|name| spells(wanted, name)) {
+        Some(name) => MockResponse::json(200, model(name)),
+        None => error(
+            404,
+            &format!("no such model; there is: {}", names.join(", ")),
+        ),
+    })
+}
+
+/// A 404 that names what we speak, if `request` is for something else.
+pub fn foreign(request: &HttpMessage) -> Option<MockResponse> {
+    let is_foreign = Dialect::of(request.path()) == Dialect::Plain && !is_plain(request);
+    is_foreign.then(|| error(404, SPOKEN))
+}
+
+/// Whether it is meant as `{"prompt"}` to `{"text"}`, even if its body is wrong.
+fn is_plain(request: &HttpMessage) -> bool {
+    let path = request.path().trim_end_matches('/');
+    if FOREIGN_PATHS.iter().any(|end| path.ends_with(end)) {
+        return false;
+    }
+    let body = request.json();
+    if body.get("prompt").is_some() {
+        return true;
+    }
+    let content_type = request.field("content-type").unwrap_or_default();
+    request.first_line.starts_with("POST ")
+        && !content_type.starts_with("multipart/")
+        && FOREIGN_FIELDS.iter().all(|name| body.get(name).is_none())
+}
+
+fn model(name: &str) -> Value {
+    json!({"id": name, "object": "model", "created": chat::seconds_now(), "owned_by": "takehome"})
+}
+
+/// Clients differ in which bytes of a name they write as `%XX`.
+fn spells(path: &str, name: &str) -> bool {
+    let mut rest = path.as_bytes();
+    for byte in name.bytes() {
+        let escaped = format!("%{byte:02X}");
+        match rest
+            .strip_prefix(escaped.as_bytes())
+            .or(rest.strip_prefix(&[byte]))
+        {
+            Some(after) => rest = after,
+            None => return false,
+        }
+    }
+    rest.is_empty()
+}

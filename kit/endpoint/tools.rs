@@ -1,0 +1,78 @@
+//! Which of a chat request's tools a scripted answer calls.
+
+use super::chat;
+use serde_json::Value;
+use std::collections::HashSet;
+
+/// Shorter words, such as "the" and "get", say nothing of a tool's purpose.
+const MIN_WORD_BYTES: usize = 4;
+
+/// The `function` of the tool to call, or `None` for an answer in text.
+pub fn choose(body: &Value) -> Result<Option<&Value>, String> {
+    let mut tools = offered(body)?;
+    let choice = &body["tool_choice"];
+    let mode = match choice["type"].as_str() {
+        Some("function") => {
+            tools.retain(|tool| tool["name"] == choice["function"]["name"]);
+            Some("required")
+        }
+        Some("allowed_tools") => {
+            let allowed = offered(&choice["allowed_tools"])?;
+            let names = HashSet::<&Value>::from_iter(allowed.iter().map(|tool| &tool["name"]));
+            tools.retain(|tool| names.contains(&tool["name"]));
+            choice["allowed_tools"]["mode"].as_str()
+        }
+        _ if choice.is_null() => Some("auto"),
+        _ => choice.as_str(),
+    };
+    let last = body["messages"].as_array().and_then(|all| all.last());
+    let last = last.unwrap_or(&Value::Null);
+    match mode {
+        Some("none") => Ok(None),
+        Some("auto") if last["role"] == "tool" => Ok(None),
+        Some("required") if tools.is_empty() => Err("tool_choice asks for a tool that is not in tools".into()),
+        Some("auto" | "required") => Ok(likeliest(&tools, &chat::texts_of(last).join(" "))),
+        _ => Err(r#"tool_choice must be "none", "auto", "required" or {"type": "function", "function": {"name": "..."}}"#.into()),
+    }
+}
+
+fn offered(holder: &Value) -> Result<Vec<&Value>, String> {
+    const SHAPE: &str = r#"tools must be a list of {"type": "function", "function": {"name": "...", "parameters": {...}}}"#;
+    if holder["tools"].is_null() {
+        return Ok(Vec::new());
+    }
+    let mut functions = Vec::new();
+    for tool in holder["tools"].as_array().ok_or(SHAPE)? {
+        if !tool["function"]["name"].is_string() {
+            return Err(SHAPE.into());
+        }
+        functions.push(&tool["function"]);
+    }
+    Ok(functions)
+}
+
+/// The first of the tools whose name and description share the most words with `question`.
+fn likeliest<'a>(tools: &[&'a Value], question: &str) -> Option<&'a Value> {
+    let asked = words(question);
+    tools.iter().copied().rev().max_by_key(|tool| {
+        let about = ["name", "description"].map(|field| tool[field].as_str().unwrap_or_default());
+        words(&about.join(" ")).intersection(&asked).count()
+    })
+}
+
+/// In lower case. A capital after a small letter starts a word too, as in `getWeather`.
+fn words(text: &str) -> HashSet<String> {
+    let (mut spaced, mut previous) = (String::new(), ' ');
+    for character in text.chars() {
+        if previous.is_lowercase() && character.is_uppercase() {
+            spaced.push(' ');
+        }
+        spaced.push(character);
+        previous = character;
+    }
+    let words = spaced.split(|c: char| !c.is_alphanumeric());
+    words
+        .filter(|word| word.len() >= MIN_WORD_BYTES)
+        .map(str::to_lowercase)
+        .collect()
+}
