@@ -7,7 +7,13 @@ use crate::http::HttpRequest;
 use crate::outcome::{CheckOutcome, NotPassed, expect, needed};
 use crate::process::wait_until;
 use serde_json::json;
-use std::time::Duration;
+use std::io::{self, Write};
+use std::{net::SocketAddr, time::Duration};
+
+/// Long enough for the caller to be gone when the answer comes.
+const MODEL_TIME: Duration = Duration::from_millis(200);
+/// For a process that a hang-up has killed to be seen dead.
+const CRASH_TIME: Duration = Duration::from_millis(600);
 
 pub fn counts_tokens(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
     let (uptime, tokens) = (arguments.text("uptime"), arguments.text("tokens"));
@@ -53,19 +59,45 @@ pub fn counts_tokens(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
 }
 
 pub fn survives_a_hang_up(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
+    let path = arguments.text("path");
     let mut program = Program::new(trial)?;
-    program.follow(&[
-        ScriptEntry::text(&trial.random.words(5000)).after(Duration::from_millis(200))
-    ])?;
+    program.follow(&[ScriptEntry::text(&trial.random.words(5000)).after(MODEL_TIME)])?;
     let address = program.server()?.address;
-    let stream = program.new_request().open(address);
-    let stream = stream.map_err(|cause| NotPassed::Blocked(cause.to_string()))?;
+    let request = program.new_request();
+    let unreachable = |cause: io::Error| NotPassed::Blocked(cause.to_string());
+
+    let stream = request.open(address).map_err(unreachable)?;
     wait_until(SETTLE_TIME, || !program.endpoint.calls().is_empty());
     drop(stream);
-    wait_until(Duration::from_secs(1), || program.has_crashed());
-    let mut exchange = program.sender(address)(&HttpRequest::get(arguments.text("path")));
+    wait_until(MODEL_TIME + CRASH_TIME, || program.has_crashed());
+    still_answers(&program, address, path, "before the answer")?;
+
+    if request.body.as_ref().is_none_or(String::is_empty) {
+        return Ok(());
+    }
+    send_half(request, address).map_err(unreachable)?;
+    wait_until(CRASH_TIME, || program.has_crashed());
+    still_answers(&program, address, path, "in the middle of the upload")
+}
+
+/// Promises the whole body, sends half of it, and hangs up.
+fn send_half(mut request: HttpRequest, address: SocketAddr) -> io::Result<()> {
+    let body = request.body.take().unwrap_or_default();
+    request.set_field("Content-Length", &body.len().to_string());
+    let is_type = |(name, _): &(String, String)| name.eq_ignore_ascii_case("Content-Type");
+    if !request.fields.iter().any(is_type) {
+        request.set_field("Content-Type", "application/json");
+    }
+    let mut stream = request.open(address)?;
+    // A server that has already closed on the head alone has met a cut upload too.
+    let _ = stream.write_all(&body.as_bytes()[..body.len() / 2]);
+    Ok(())
+}
+
+fn still_answers(program: &Program, address: SocketAddr, path: &str, when: &str) -> CheckOutcome {
+    let mut exchange = program.sender(address)(&HttpRequest::get(path));
     exchange.sent = format!(
-        "a request whose caller hung up before the answer\nand then {}",
+        "a request whose caller hung up {when}\nand then {}",
         exchange.sent
     );
     exchange.expect(exchange.has_ended(), "an answer from a live process")

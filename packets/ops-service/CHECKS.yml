@@ -140,7 +140,7 @@ checks:
 
   keeps_the_key:
     decides: [secrets_absent]
-    rule: The key is in no log and no error response, even when the provider echoes it.
+    rule: The key is in no log, no file and no response, even when the provider echoes it.
     env: {REQUEST_BUDGET_MS: 1500, MAX_ATTEMPTS: 2}
     use: keeps_secrets
     with: {variable: MODEL_API_KEY}
@@ -165,7 +165,7 @@ checks:
 
   counts_tokens:
     decides: [health]
-    rule: In /health, uptimeMs grows and tokensSpent rises by the provider's usage.total_tokens.
+    rule: In /health, uptimeMs grows and tokensSpent is the running total of the provider's usage.total_tokens.
     use: counts_tokens
     with: {path: /health, uptime: /uptimeMs, tokens: /tokensSpent}
 
@@ -239,7 +239,7 @@ checks:
 
   survives_a_hang_up:
     decides: [dies_on_client_abort]
-    rule: A caller that hangs up kills nothing.
+    rule: A caller that hangs up, before the answer or in the middle of the upload, kills nothing.
     use: survives_a_hang_up
     with: {path: /health}
 

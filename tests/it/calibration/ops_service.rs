@@ -225,3 +225,15 @@ fn findings_of_load() {
         .edit("def post(prompt):", faulty)
         .moves("dies_on_client_abort fails_at_100_users");
 }
+
+#[test]
+#[ignore = "needs Python"]
+fn dies_only_on_a_cut_upload() {
+    let faulty = "    def handle_error(self, *_):\n        if __import__('sys').exc_info()[0] is json.JSONDecodeError: os._exit(1)\n    request_queue_size";
+    let result = careful()
+        .edit("    request_queue_size", faulty)
+        .only("dies_on_client_abort")
+        .moves("dies_on_client_abort");
+    let evidence = result["findings"][0]["evidence"].as_str().unwrap();
+    assert!(evidence.contains("in the middle of the upload"), "{result}");
+}
