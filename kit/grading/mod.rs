@@ -170,6 +170,7 @@ fn blank_result(source: &Source, options: &Options) -> GradeResult {
         start: None,
         error: None,
         max_points: rubric.max_points,
+        bands: rubric.bands.clone(),
         notes: safe(&rubric.notes),
         order: rubric.ids().map(String::from).collect(),
         rows: Vec::new(),

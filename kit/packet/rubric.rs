@@ -1,25 +1,31 @@
-//! `RUBRIC.yml`: the rows, weights, gates and settings that drive a score.
+//! `RUBRIC.yml`: the rows, weights, gates, bands and settings that drive a score.
 
 use super::field::{Field, Problem, check_id};
 use super::yaml::{self, Entry, Yaml};
-use crate::text::near_miss;
+use crate::result::Band;
+use crate::text::{near_miss, safe};
 
-const KEYS: [&str; 7] = [
+const KEYS: [&str; 8] = [
     "version",
     "max_points",
     "timebox_hours",
     "weights",
     "fail_closed",
+    "bands",
     "notes",
     "settings",
 ];
 /// A rubric is a page or two.
 const MAX_BYTES: usize = 64 * 1024;
+/// A band's name stands in a table's cell.
+const MAX_BAND_CHARS: usize = 60;
 
 pub struct Rubric {
     pub max_points: f64,
     pub rows: Vec<RubricItem>,
     pub gates: Vec<RubricItem>,
+    /// Lowest first.
+    pub bands: Vec<Band>,
     pub notes: String,
     /// They override those of CHECKS.yml.
     pub settings: Vec<Entry>,
@@ -100,10 +106,13 @@ impl Rubric {
         let keys = file.keys("key of a rubric", &KEYS)?;
         check_version(keys.need("version")?)?;
         keys.read("timebox_hours", points)?;
+        let max_points = points(keys.need("max_points")?)?;
+        let bands = keys.read("bands", |field| bands(field, max_points))?;
         let mut rubric = Rubric {
-            max_points: points(keys.need("max_points")?)?,
+            max_points,
             rows: Vec::new(),
             gates: Vec::new(),
+            bands: bands.unwrap_or_default(),
             notes: keys
                 .read("notes", Field::text_or_null)?
                 .flatten()
@@ -138,6 +147,35 @@ pub fn settings(field: Field) -> Result<Vec<Entry>, Problem> {
             line: setting.line,
         },
     )))
+}
+
+/// Each is a name, and the least total that earns it.
+fn bands(field: Field, max_points: f64) -> Result<Vec<Band>, Problem> {
+    let mut bands: Vec<Band> = Vec::new();
+    for entry in field.entries()? {
+        let name = safe(entry.name.trim());
+        if name.is_empty() || name.contains('\n') || name.chars().count() > MAX_BAND_CHARS {
+            let cause = format!("must be one line of 1 to {MAX_BAND_CHARS} characters");
+            return Err(entry.wrong_about("a band's name", cause));
+        }
+        let Some(from) = entry
+            .number()
+            .filter(|from| (0.0..=max_points).contains(from))
+        else {
+            return Err(entry.wrong(format!(
+                "must be the least total in that band: a number from 0 to max_points, which is {max_points}"
+            )));
+        };
+        if let Some(other) = bands.iter().find(|other| other.from == from) {
+            return Err(entry.wrong(format!("starts at {from}, and so does {}", other.name)));
+        }
+        bands.push(Band { name, from });
+    }
+    bands.sort_by(|one, other| one.from.total_cmp(&other.from));
+    if bands.first().is_some_and(|lowest| lowest.from > 0.0) {
+        return Err(field.wrong("needs one that starts at 0, so that every total has a band"));
+    }
+    Ok(bands)
 }
 
 fn item(field: Field, id: String, weight: Option<f64>) -> Result<RubricItem, Problem> {

@@ -1,6 +1,6 @@
 //! A result as JSON, version 1, and back. Only this file knows the names of its fields.
 
-use super::{CheckPlace, CheckResult, Criterion, Evidence, Finding, GradeResult};
+use super::{Band, CheckPlace, CheckResult, Criterion, Evidence, Finding, GradeResult};
 use super::{Provenance, StartedWith, Status, Undecided};
 use crate::fields::Fields;
 use crate::outcome::Proof;
@@ -36,6 +36,11 @@ impl GradeResult {
         if let Some(error) = &self.error {
             result["error"] = json!(error);
         }
+        if !self.bands.is_empty() {
+            result["bands"] = self.bands.iter().map(write_band).collect();
+            let possible = self.possible_bands().into_iter();
+            result["possible_bands"] = possible.map(|band| band.name.as_str()).collect();
+        }
         write_provenance(&self.provenance, &mut result);
         result
     }
@@ -49,6 +54,7 @@ impl GradeResult {
             criteria
         };
         let start = result.optional("start", Fields::object)?;
+        let bands = result.optional("bands", |result, name| result.list(name, read_band))?;
         Ok(GradeResult {
             packet: result.text("packet")?,
             submission: result.text("submission")?,
@@ -60,6 +66,7 @@ impl GradeResult {
             start: start.map(read_start).transpose()?,
             error: result.optional("error", Fields::text)?,
             max_points: result.number("max_points")?,
+            bands: bands.unwrap_or_default(),
             notes: result.text("notes")?,
             rows: in_order(result.each("rows", read_row)?),
             gates: in_order(result.each("gates", read_gate)?),
@@ -211,6 +218,17 @@ fn read_start(start: Fields) -> Result<StartedWith, String> {
         command: start.text("command")?,
         folder: start.text("folder")?,
         runtime: start.optional("runtime", Fields::text)?,
+    })
+}
+
+fn write_band(band: &Band) -> Value {
+    json!({"name": band.name, "from": number(band.from)})
+}
+
+fn read_band(band: Fields) -> Result<Band, String> {
+    Ok(Band {
+        name: band.text("name")?,
+        from: band.number("from")?,
     })
 }
 

@@ -1,7 +1,9 @@
 //! What grading one submission found. All text in it is safe for a terminal.
 
+mod band;
 mod json;
 
+pub use band::Band;
 pub use json::number;
 
 use crate::outcome::Proof;
@@ -22,6 +24,8 @@ pub struct GradeResult {
     /// Why the grader could not do its job.
     pub error: Option<String>,
     pub max_points: f64,
+    /// The rubric's, lowest first. The first starts at 0.
+    pub bands: Vec<Band>,
     pub notes: String,
     /// The rubric's rows and then its gates, tried or not.
     pub order: Vec<String>,

@@ -16,6 +16,7 @@ pub fn result(stored: &GradeResult, rules: Option<&Rules>) -> GradeResult {
     let weighed = |item| criterion(stored, item, rules);
     GradeResult {
         max_points: rules.rubric.max_points,
+        bands: rules.rubric.bands.clone(),
         notes: safe(&rules.rubric.notes),
         order: rules.rubric.ids().map(String::from).collect(),
         rows: rules.rubric.rows.iter().map(weighed).collect(),

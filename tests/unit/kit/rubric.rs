@@ -80,6 +80,36 @@ fn a_wrong_rubric_is_refused_with_its_cause() {
             "line 6: caps is no setting of quote-proxy; did you mean cap?",
         ),
         (
+            "]\n",
+            "]\nbands:\n  low: 0\n  high: 70",
+            "line 8: high must be the least total in that band: a number from 0 to max_points, which is 4",
+        ),
+        (
+            "]\n",
+            "]\nbands:\n  low: 0-2",
+            "line 7: low must be the least total in that band: a number from 0 to max_points, which is 4",
+        ),
+        (
+            "]\n",
+            "]\nbands:\n  low: 0\n  high: 0",
+            "line 8: high starts at 0, and so does low",
+        ),
+        (
+            "]\n",
+            "]\nbands:\n  high: 3",
+            "line 6: bands needs one that starts at 0, so that every total has a band",
+        ),
+        (
+            "]\n",
+            "]\nbands:\n  ' ': 0",
+            "line 7: a band's name must be one line of 1 to 60 characters",
+        ),
+        (
+            "]\n",
+            "]\nbands: [low, high]",
+            "line 6: bands must hold lines of the form name: value",
+        ),
+        (
             "secret_hygiene",
             "handler",
             "it has the rows of another packet: add --packet status-budget",
