@@ -1,7 +1,17 @@
 //! Random values that a seed repeats (SplitMix64). They are unguessable enough for a take-home.
 
+use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
+use std::io::Read;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// 128 bits from the system, in hex, for a token that guards something.
+pub fn unguessable() -> Result<String, String> {
+    let mut bits = [0; 16];
+    let read = File::open("/dev/urandom").and_then(|mut file| file.read_exact(&mut bits));
+    read.map_err(|cause| format!("cannot read /dev/urandom: {cause}"))?;
+    Ok(format!("{:032x}", u128::from_le_bytes(bits)))
+}
 
 pub struct Random(AtomicU64);
 

@@ -61,6 +61,12 @@ pub fn mentions(text: &str, signs: &[&str]) -> bool {
     signs.iter().any(|sign| text.contains(sign))
 }
 
+/// Whether two spellings are one person's name, as `Ada Quill` and `ada-quill` are.
+pub fn is_same_name(one: &str, other: &str) -> bool {
+    let folded = |name: &str| name.to_lowercase().replace([' ', '_', '.'], "-");
+    folded(one) == folded(other)
+}
+
 /// The known name for which `name` looks like a slip, if there is one.
 pub fn near_miss<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
     let distance_to = |other: &str| distance(&name.to_lowercase(), &other.to_lowercase());

@@ -1,10 +1,10 @@
 //! `takehome endpoint`: the model for a laptop with no network.
 
 use super::{Quit, args::Args};
-use crate::endpoint::{answers::Answers, hosted::HostedEndpoint, journal::Journal, script};
+use crate::endpoint::{answers::Answers, hosted::HostedEndpoint, journal::Journal, script, tokens};
 use crate::text;
 use serde_json::json;
-use std::net::TcpListener;
+use std::{net::TcpListener, path::PathBuf};
 
 pub fn command(args: &Args) -> Result<u8, Quit> {
     if let Some(extra) = args.operands.first() {
@@ -16,6 +16,14 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
     let host = args.get("--host").unwrap_or("127.0.0.1");
     let script = script::parse(args.get("--script").unwrap_or("ok")).map_err(Quit::Usage)?;
     let answers = answers(args).map_err(Quit::Usage)?;
+    let token_file = args.get("--tokens").map(PathBuf::from);
+    if let Some(path) = &token_file {
+        tokens::load(path).map_err(|cause| {
+            Quit::Usage(format!(
+                "{cause}\ntakehome new --for NAME --tokens FILE writes this file."
+            ))
+        })?;
+    }
     let access_log = args
         .get("--access-log")
         .map(Journal::open)
@@ -28,7 +36,7 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
         "listening",
         json!({"addr": address, "answers": text::safe(&answers.describe())}),
     );
-    HostedEndpoint::new(script, answers, access_log).serve(&listener);
+    HostedEndpoint::new(script, answers, access_log, token_file).serve(&listener);
     Ok(0)
 }
 

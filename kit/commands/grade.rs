@@ -1,13 +1,12 @@
 //! `takehome grade`: one submission or a cohort, each through the same steps.
 
 use super::{Quit, args::Args, operands, options, report};
-use crate::endpoint::journal;
-use crate::fields::Fields;
+use crate::endpoint::access_log::{self, LoggedCall};
 use crate::grading::{self, Graded, Options, Source};
 use crate::packet::Packet;
 use crate::probes::Target;
 use crate::result::{GradeResult, Status};
-use crate::round::{self, Record, Round, junit, names};
+use crate::round::{self, Record, Round, junit, names, shared_ids};
 use crate::{parallel, text};
 use std::fs::File;
 use std::io::{IsTerminal, Write};
@@ -47,7 +46,13 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
         finished: Mutex::new(0),
     };
     let results = parallel::map(&cohort.sources, jobs, |source| cohort.grade(source));
-    let results: Vec<GradeResult> = results.into_iter().collect::<Result<_, Quit>>()?;
+    let mut results: Vec<GradeResult> = results.into_iter().collect::<Result<_, Quit>>()?;
+    if cohort.shows_at_the_end() {
+        shared_ids::review_among(&mut results);
+        for result in &results {
+            show(result, args);
+        }
+    }
 
     if let Some(mut file) = junit {
         file.write_all(junit::document(&results).as_bytes())
@@ -118,12 +123,12 @@ fn read_options(args: &Args, jobs: usize, record: Option<&Record>) -> Result<Opt
         .get("--out")
         .map(|out| Record::flags_for(&packet, out.as_ref()));
     let only = only(args, &packet).map_err(Quit::Usage)?;
-    let issued_ids = args
+    let access_log = args
         .get("--access-log")
-        .map(|path| issued_ids(path, &packet));
+        .map(|path| logged_calls(path, &packet));
     Ok(Options {
         only,
-        issued_ids: issued_ids.transpose().map_err(Quit::Usage)?,
+        access_log: access_log.transpose().map_err(Quit::Usage)?,
         ..options::read(args, packet, jobs, &implied.unwrap_or_default())?
     })
 }
@@ -151,7 +156,7 @@ fn only(args: &Args, packet: &Packet) -> Result<Option<String>, String> {
     }
 }
 
-fn issued_ids(path: &str, packet: &Packet) -> Result<Vec<String>, String> {
+fn logged_calls(path: &str, packet: &Packet) -> Result<Vec<LoggedCall>, String> {
     let mut probes = packet
         .rules
         .checks
@@ -164,11 +169,7 @@ fn issued_ids(path: &str, packet: &Packet) -> Result<Vec<String>, String> {
             packet.name()
         ));
     }
-    journal::load(path.as_ref(), |line| {
-        Fields(line)
-            .text("request_id")
-            .map_err(|_| "there is no request_id".into())
-    })
+    access_log::load(path.as_ref())
 }
 
 impl Cohort<'_> {
@@ -176,6 +177,15 @@ impl Cohort<'_> {
     fn grade(&self, source: &Source) -> Result<GradeResult, Quit> {
         progress(&format!("grading {}", source.name));
         let mut graded = grading::grade(source, &self.options);
+        if let Some(name) = self.other_name(&graded.result).map_err(Quit::Trouble)? {
+            graded = grading::grade(
+                &Source {
+                    name,
+                    ..source.clone()
+                },
+                &self.options,
+            );
+        }
         let (mut finished, count) = (self.finished.lock().expect("no panic"), self.sources.len());
         *finished += 1;
         // The report follows at ever longer steps, which together cost about three of the last.
@@ -187,11 +197,36 @@ impl Cohort<'_> {
             round::text::total(&graded.result),
         );
         progress(&format!("[{finished}/{count}] {name}: {total}"));
-        show(&graded, self.args);
-        for note in notes.map_err(Quit::Trouble)? {
+        if !self.shows_at_the_end() {
+            show(&graded.result, self.args);
+        }
+        for note in on_differing_copies(&graded)
+            .into_iter()
+            .chain(notes.map_err(Quit::Trouble)?)
+        {
             text::note(&text::safe(&format!("note: {note}")));
         }
         Ok(graded.result)
+    }
+
+    /// A later submission may hand in an earlier one's request id.
+    fn shows_at_the_end(&self) -> bool {
+        self.options.access_log.is_some()
+    }
+
+    /// A logged call must be that of the name under which the round will file it.
+    fn other_name(&self, result: &GradeResult) -> Result<Option<String>, String> {
+        match (
+            &self.round,
+            &result.provenance.call,
+            self.args.get("--name"),
+        ) {
+            (Some(round), Some(_), None) => {
+                let (name, _) = round.open_without_rules()?.name_for(result, &self.sources);
+                Ok((name != result.submission).then_some(name))
+            }
+            _ => Ok(None),
+        }
     }
 
     /// Names it and stores it under one lock. Returns what to tell the reviewer.
@@ -207,15 +242,19 @@ impl Cohort<'_> {
             None => record.name_for(&graded.result, &self.sources),
         };
         let on_attempt = record.file(graded, &name)?;
+        let on_ids = record.review_shared_ids(Some(&mut graded.result))?;
         if wants_report {
             record.rebuild()?;
         }
-        Ok(on_name.into_iter().chain(on_attempt).collect())
+        Ok(on_name
+            .into_iter()
+            .chain(on_attempt)
+            .chain(on_ids)
+            .collect())
     }
 }
 
-fn show(graded: &Graded, args: &Args) {
-    let result = &graded.result;
+fn show(result: &GradeResult, args: &Args) {
     let as_text = || round::text::result(result, text::colour_is_wanted());
     match (args.get("--json"), args.operands.len()) {
         (Some(_), _) => text::say(&result.to_json().to_string()),
@@ -224,14 +263,17 @@ fn show(graded: &Graded, args: &Args) {
         (None, _) if args.get("--out").is_none() => text::say(&(as_text() + "\n")),
         (None, _) => {}
     }
-    if !graded.differing_copies.is_empty() {
-        text::note(&format!(
-            "note: {} carries its own {}, different from what was used to grade it (the packet {}); see --packet",
-            result.submission,
+}
+
+fn on_differing_copies(graded: &Graded) -> Option<String> {
+    (!graded.differing_copies.is_empty()).then(|| {
+        format!(
+            "{} carries its own {}, different from what was used to grade it (the packet {}); see --packet",
+            graded.result.submission,
             graded.differing_copies.join(" and "),
-            result.packet
-        ));
-    }
+            graded.result.packet
+        )
+    })
 }
 
 fn exit_code(result: &GradeResult) -> u8 {

@@ -4,6 +4,7 @@ mod args;
 mod endpoint;
 mod fork;
 mod grade;
+mod invitation;
 mod new;
 mod operands;
 mod options;

@@ -1,6 +1,6 @@
 //! `takehome new`: what a candidate is sent. It holds no answer, and it never overwrites.
 
-use super::{Quit, args::Args};
+use super::{Quit, args::Args, invitation};
 use crate::packet::{Packet, files::NamedFile};
 use crate::text;
 use std::path::Path;
@@ -10,10 +10,24 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
         "name a folder, as in: takehome new candidate".into(),
     ))?;
     let packet = Packet::open(args.get("--packet")).map_err(Quit::Usage)?;
-    write_all(
-        folder.as_ref(),
-        &packet.files.hand_out().map_err(Quit::Usage)?,
-    )?;
+    let mut files = packet.files.hand_out().map_err(Quit::Usage)?;
+    if let Some(url) = args.get("--url") {
+        invitation::add_url(&mut files, &packet, url).map_err(Quit::Usage)?;
+    }
+    match (args.get("--for"), args.get("--tokens")) {
+        (None, None) => write_all(folder.as_ref(), &files)?,
+        (Some(candidate), Some(path)) => {
+            let tokens =
+                invitation::tokens_for(candidate, path, folder.as_ref()).map_err(Quit::Usage)?;
+            write_all(folder.as_ref(), &files)?;
+            let token = tokens.add(candidate).map_err(Quit::Trouble)?;
+            text::note(&text::safe(&format!(
+                "This token for {candidate} is now in {path}. Send it to them apart from the folder:"
+            )));
+            text::say(&token);
+        }
+        _ => return Err(Quit::Usage("--for and --tokens go together".into())),
+    }
     Ok(0)
 }
 

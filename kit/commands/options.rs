@@ -10,13 +10,14 @@ use crate::{parallel, random::Random, scratch::Scratch};
 use std::io::{self, IsTerminal};
 
 /// The flags that a repeat of one row needs again.
-const REPEATED: [&str; 6] = [
+const REPEATED: [&str; 7] = [
     "--packet",
     "--rubric",
     "--run",
     "--build",
     "--sandbox",
     "--access-log",
+    "--name",
 ];
 
 /// How many of `count` submissions are graded at once.
@@ -63,7 +64,7 @@ pub fn read(
                 .collect(),
         },
         left_out: Vec::new(),
-        issued_ids: None,
+        access_log: None,
         only: None,
         packet,
         given,

@@ -1,23 +1,26 @@
-//! The endpoint that a person runs: the model for a laptop with no network.
+//! The endpoint that a person runs: the model for a laptop with no network, or for a cohort.
 
 use super::answers::Answers;
-use super::behaviour::Behaviour;
+use super::behaviour::{Behaviour, MockResponse};
 use super::journal::Journal;
 use super::script::{self, ScriptWord};
-use super::sockets;
+use super::{access_log, sockets, tokens};
 use crate::{http::HttpMessage, random::Random, text};
+use bounded::Secrets;
 use serde_json::json;
+use std::collections::HashMap;
 use std::net::TcpListener;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
-/// Of a path. A log that grew by megabytes a line could soon not be read back.
-const MAX_LOGGED_CHARS: usize = 200;
+use std::path::PathBuf;
+use std::sync::Mutex;
 
 pub struct HostedEndpoint {
     answers: Answers,
     script: Vec<ScriptWord>,
-    posts: AtomicUsize,
+    /// How many words of the script each candidate has used. With no tokens, all callers are one.
+    words_used: Mutex<HashMap<Option<String>, usize>>,
     access_log: Option<Journal>,
+    /// It is read for each request, so that a token can be added or removed with no restart.
+    token_file: Option<PathBuf>,
 }
 
 impl HostedEndpoint {
@@ -25,12 +28,14 @@ impl HostedEndpoint {
         script: Vec<ScriptWord>,
         answers: Answers,
         access_log: Option<Journal>,
+        token_file: Option<PathBuf>,
     ) -> HostedEndpoint {
         HostedEndpoint {
             answers,
             script,
-            posts: 0.into(),
+            words_used: Mutex::default(),
             access_log,
+            token_file,
         }
     }
 
@@ -41,20 +46,20 @@ impl HostedEndpoint {
 
     fn handle(&self, request: &HttpMessage) -> Behaviour {
         let id = format!("req-{}", Random::fresh().hex());
+        let mut secrets = Secrets::default();
+        secrets.add(tokens::presented(request).unwrap_or_default());
+        let admitted = self.admit(request, &mut secrets);
+        let candidate = admitted.clone().unwrap_or_default();
         let answer = || self.answers.answer(request, &id);
-        let behaviour = match self.answers.aside(request) {
+        let behaviour = admitted.and_then(|candidate| match self.answers.aside(request) {
             Some(response) => Err(response),
-            None => self.word_for(request).behaviour(request, answer),
-        };
+            None => self.word_for(request, candidate).behaviour(request, answer),
+        });
         let mut behaviour = behaviour.unwrap_or_else(Behaviour::Send);
-        let mut status = None;
         if let Some(response) = behaviour.response() {
             response.fields.push(("X-Request-Id".into(), id.clone()));
-            status = Some(response.status);
         }
-        let path = text::safe(&text::clip(request.path(), MAX_LOGGED_CHARS));
-        let line =
-            json!({"ts": bounded::timestamp(), "request_id": id, "path": path, "status": status});
+        let line = access_log::line(&id, candidate.as_deref(), request, &mut behaviour, &secrets);
         // An id that is not in the log would later look forged, so it is never issued.
         if let Some(Err(cause)) = self.access_log.as_ref().map(|log| log.append(&line)) {
             bounded::log("access_log_failed", json!({"cause": cause}));
@@ -64,12 +69,39 @@ impl HostedEndpoint {
         behaviour
     }
 
+    /// Returns the caller's name, if we ask for tokens. Adds every token to `secrets`.
+    fn admit(
+        &self,
+        request: &HttpMessage,
+        secrets: &mut Secrets,
+    ) -> Result<Option<String>, MockResponse> {
+        let Some(path) = &self.token_file else {
+            return Ok(None);
+        };
+        let known = tokens::load(path).map_err(|cause| {
+            bounded::log("tokens_unreadable", json!({"cause": text::safe(&cause)}));
+            script::error(500, "the server cannot read its tokens")
+        })?;
+        for token in &known {
+            secrets.add(&token.secret);
+        }
+        match tokens::holder(&known, request) {
+            Some(candidate) => Ok(Some(candidate.to_owned())),
+            None => {
+                let words = "send the token that you were given, as Authorization: Bearer TOKEN";
+                Err(script::error(401, words).with("WWW-Authenticate", "Bearer"))
+            }
+        }
+    }
+
     /// A followed redirect, or a browser's look at the port, uses up no word of the script.
-    fn word_for(&self, request: &HttpMessage) -> ScriptWord {
+    fn word_for(&self, request: &HttpMessage, candidate: Option<String>) -> ScriptWord {
         if request.path().starts_with(script::MOVED) || !request.first_line.starts_with("POST ") {
             return ScriptWord::Ok;
         }
-        let index = self.posts.fetch_add(1, Relaxed);
-        self.script[index.min(self.script.len() - 1)]
+        let mut words_used = self.words_used.lock().expect("no panic");
+        let used = words_used.entry(candidate).or_default();
+        *used = self.script.len().min(*used + 1);
+        self.script[*used - 1]
     }
 }

@@ -1,9 +1,9 @@
-//! Files of JSON Lines that only grow: access logs and cassettes.
+//! Files of JSON Lines that only grow: access logs, cassettes and tokens.
 
 use serde_json::Value;
 use std::fs::File;
 use std::io::Write;
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
 
 const MAX_MIB: u64 = 64;
@@ -15,7 +15,20 @@ pub struct Journal {
 
 impl Journal {
     pub fn open(path: &str) -> Result<Journal, String> {
+        Journal::with_mode(path, 0o666)
+    }
+
+    /// A new file is its owner's alone, and a second caller waits until this one is dropped.
+    pub fn open_private(path: &str) -> Result<Journal, String> {
+        let journal = Journal::with_mode(path, 0o600)?;
+        let locked = journal.file.lock();
+        locked.map_err(|cause| format!("cannot lock {path}: {cause}"))?;
+        Ok(journal)
+    }
+
+    fn with_mode(path: &str, mode: u32) -> Result<Journal, String> {
         let file = File::options()
+            .mode(mode)
             .read(true)
             .append(true)
             .create(true)

@@ -1,5 +1,6 @@
 //! The stand-in for a model: `hosted` for `takehome endpoint`, and `mock` for a check.
 
+pub mod access_log;
 pub mod answers;
 pub mod behaviour;
 mod cassette;
@@ -14,4 +15,5 @@ mod schema;
 pub mod script;
 pub mod sockets;
 mod stream;
+pub mod tokens;
 mod tools;

@@ -5,7 +5,8 @@ use crate::outcome::{CheckOutcome, NotPassed};
 use crate::packet::checks::{Check, Method, Needs};
 use crate::packet::rules::Rules;
 use crate::probes::exercise::Kind;
-use crate::probes::{kept::Kept, steps, trial::Trial};
+use crate::probes::{Target, kept::Kept, logged_call::Lookup, steps, trial::Trial};
+use crate::result::IssuedCall;
 use crate::submission::{Doubt, Submission, blame};
 use crate::{parallel, random::Random, text::mentions};
 use std::sync::Arc;
@@ -18,8 +19,8 @@ pub struct Job<'a> {
     pub rules: &'a Rules,
     pub seed: u64,
     pub submission: Arc<Submission>,
-    /// The request ids in `--access-log`.
-    pub issued_ids: Option<Vec<String>>,
+    /// The check that reads `--access-log` runs nothing, so no sandbox is given this.
+    pub lookup: Option<Lookup<'a>>,
 }
 
 impl Job<'_> {
@@ -75,12 +76,26 @@ impl Job<'_> {
         outcomes
     }
 
+    /// The logged call that the hand-in gives as its own, if one of these checks looks for one.
+    pub fn issued_call(&self, checks: &[&Check]) -> Option<IssuedCall> {
+        let lookup = self.lookup.as_ref()?;
+        checks.iter().find_map(|check| match &check.method {
+            Method::Probe(probe, arguments) if probe.looks_at == Target::FilesAndAccessLog => {
+                Some(IssuedCall {
+                    request_id: lookup.issued_id(&self.submission.hand_in(), arguments)?,
+                    check: check.name.clone(),
+                })
+            }
+            _ => None,
+        })
+    }
+
     fn try_once(&self, check: &Check, random: Random, kept: Option<&Kept>) -> CheckOutcome {
         let trial = Trial {
             submission: &self.submission,
             exercise: &self.rules.checks.exercise,
             variables: &check.variables,
-            issued_ids: self.issued_ids.as_deref(),
+            lookup: self.lookup.as_ref(),
             random,
             kept,
         };

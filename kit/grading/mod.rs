@@ -10,12 +10,14 @@ pub mod worker;
 pub use copy::KeptCopy;
 pub use score::left_to_a_person;
 
+use crate::endpoint::access_log::LoggedCall;
 use crate::outcome::{CheckOutcome, NotPassed};
 use crate::packet::{Packet, checks::Check};
+use crate::probes::logged_call::Lookup;
 use crate::result::{GradeResult, Provenance, StartedWith};
 use crate::scratch::Scratch;
-use crate::submission::{self, GivenCommands, Submission, sandbox::Sandbox};
-use crate::text::{quoted, safe};
+use crate::submission::{self, GivenCommands, Submission, hand_in::Document, sandbox::Sandbox};
+use crate::text::{self, quoted, safe};
 use bounded::Secrets;
 use job::Job;
 use std::path::PathBuf;
@@ -32,13 +34,14 @@ pub struct Options {
     pub turns: Scratch,
     /// Folders that may lie inside a submission and are no part of it.
     pub left_out: Vec<PathBuf>,
-    pub issued_ids: Option<Vec<String>>,
+    pub access_log: Option<Vec<LoggedCall>>,
     pub only: Option<String>,
     /// The flags that a repeat of one row needs again, ready for a shell.
     pub repeated_flags: String,
 }
 
 /// A submission to grade.
+#[derive(Clone)]
 pub struct Source {
     /// Unique within a run. A round may file it under another.
     pub name: String,
@@ -133,9 +136,10 @@ fn examine(
         rules: &packet.rules,
         seed: options.seed,
         submission: submission.into(),
-        issued_ids: options.issued_ids.clone(),
+        lookup: options.lookup(source),
     };
     let outcomes = job.run_checks(wanted, built, options.threads);
+    graded.result.provenance.call = job.issued_call(wanted);
     let paired = Vec::from_iter(wanted.iter().copied().zip(outcomes.clone()));
     for plan in packet
         .rules
@@ -187,6 +191,19 @@ impl Options {
             Some(only) => only == id,
             None => self.packet.rules.ids().contains(&id),
         }
+    }
+
+    fn lookup<'a>(&'a self, source: &'a Source) -> Option<Lookup<'a>> {
+        let calls = self.access_log.as_ref()?;
+        let starter = self.packet.files.starter.iter().map(|file| Document {
+            path: file.path.display().to_string(),
+            text: text::decode(&file.bytes),
+        });
+        Some(Lookup {
+            calls,
+            name: &source.name,
+            starter: starter.collect(),
+        })
     }
 
     fn repeat(&self, source: &Source, id: &str) -> String {

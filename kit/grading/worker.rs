@@ -27,14 +27,13 @@ pub(super) fn write_job(job: &Job) -> io::Result<()> {
         rules,
         seed,
         submission,
-        issued_ids,
+        lookup: _,
     } = job;
     let written = json!({
         "rubric": rules.rubric_text,
         "checks": rules.checks_text,
         "seed": seed,
         "submission": write_submission(submission),
-        "issued_ids": issued_ids,
     });
     fs::write(submission.scratch.join(JOB_FILE), written.to_string())
 }
@@ -74,7 +73,7 @@ pub fn main(words: &[String]) -> Result<(), String> {
         rules: &rules,
         seed: fields.whole_number("seed")?,
         submission: read_submission(fields.object("submission")?)?.into(),
-        issued_ids: fields.optional("issued_ids", Fields::texts)?,
+        lookup: None,
     };
     let mut checks = Vec::from_iter(&rules.checks.list);
     checks.retain(|check| names.contains(&check.name));

@@ -2,7 +2,7 @@
 
 use super::arguments::{Parameter, Required, Shape, optional, required};
 use super::{Judge, Probe, Target};
-use super::{answer, boot, credentials, crowd, fallback, files, health, patch_client};
+use super::{answer, boot, credentials, crowd, fallback, files, health, logged_call, patch_client};
 use super::{receipt, scope, scorecard, secrets, shutdown, structured, upstream};
 
 const CAP: Parameter = required("cap", Shape::Number(20, 100_000));
@@ -259,8 +259,12 @@ pub const CATALOGUE: &[Probe] = &[
         name: "patch_receipt_was_issued",
         looks_at: Target::FilesAndAccessLog,
         judge: Judge::Machine,
-        parameters: &[RECEIPT],
-        run: patch_client::receipt_was_issued,
+        parameters: &[
+            RECEIPT,
+            optional("patch", Shape::File),
+            optional("task", Shape::File),
+        ],
+        run: logged_call::receipt_was_issued,
     },
     Probe {
         name: "scorecard_is_written",

@@ -14,6 +14,7 @@ mod fallback;
 mod files;
 mod health;
 pub mod kept;
+pub mod logged_call;
 mod patch_client;
 mod program;
 mod receipt;

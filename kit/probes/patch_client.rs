@@ -5,7 +5,7 @@ use super::{arguments::Arguments, exchange::Exchange, program::Program, trial::T
 use crate::endpoint::behaviour::MockResponse;
 use crate::endpoint::{mock::ScriptEntry, script::ScriptWord};
 use crate::outcome::{CheckOutcome, NotPassed, expect, needed};
-use crate::text::{clip, mentions};
+use crate::text::clip;
 use serde_json::Value;
 
 const RECEIPT_FIELDS: [&str; 4] = ["timestamp", "request_id", "endpoint_host", "exit_reason"];
@@ -150,32 +150,6 @@ fn receipt_names_the_call(run: &ClientRun, host: &str) -> CheckOutcome {
         &expected,
         &shown,
     )
-}
-
-/// With no access log there is nothing to look up, and it passes.
-pub fn receipt_was_issued(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
-    let Some(issued) = trial.issued_ids else {
-        return Ok(());
-    };
-    let hand_in = trial.hand_in();
-    let is_receipt = |path: &str| mentions(path, &["receipt"]) && path.ends_with(".json");
-    let elsewhere = || hand_in.texts().find(|file| is_receipt(&file.path));
-    let text = hand_in
-        .file(arguments.text("receipt"))
-        .or_else(elsewhere)
-        .map(|file| file.text);
-    let receipt: Value = serde_json::from_str(&text.unwrap_or_default()).unwrap_or_default();
-    match receipt["request_id"].as_str() {
-        None | Some("") => Err(NotPassed::Review(
-            "No handed-in receipt has a request id to look up in the access log.".into(),
-        )),
-        Some(id) => expect(
-            issued.iter().any(|issued| issued == id),
-            "nothing: the receipt was read as handed in",
-            "a request id from the access log",
-            &format!("{id}, which the server never issued"),
-        ),
-    }
 }
 
 fn says(text: &str) -> ScriptEntry {

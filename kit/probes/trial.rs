@@ -1,7 +1,7 @@
 //! What one check is given: the submission, the exercise, and random values of its own.
 
 use super::exercise::{Exercise, Variables};
-use super::kept::Kept;
+use super::{kept::Kept, logged_call::Lookup};
 use crate::random::Random;
 use crate::submission::{Submission, hand_in::HandIn};
 use std::sync::Arc;
@@ -11,8 +11,8 @@ pub struct Trial<'a> {
     pub exercise: &'a Exercise,
     /// The check's own, on top of the exercise's.
     pub variables: &'a Variables,
-    /// The request ids in the access log, if one was given.
-    pub issued_ids: Option<&'a [String]>,
+    /// `None` unless an access log was given.
+    pub lookup: Option<&'a Lookup<'a>>,
     pub random: Random,
     /// For a check that shares its server with others.
     pub kept: Option<&'a Kept>,

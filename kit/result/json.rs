@@ -1,7 +1,7 @@
 //! A result as JSON, version 1, and back. Only this file knows the names of its fields.
 
 use super::{Band, CheckPlace, CheckResult, Criterion, Evidence, Finding, GradeResult};
-use super::{Provenance, StartedWith, Status, Undecided};
+use super::{IssuedCall, Provenance, StartedWith, Status, Undecided};
 use crate::fields::Fields;
 use crate::outcome::Proof;
 use serde_json::{Value, json};
@@ -111,6 +111,7 @@ fn write_provenance(provenance: &Provenance, result: &mut Value) {
         ("graded_at", json!(provenance.graded_at)),
         ("checks_digest", json!(provenance.checks_digest)),
         ("rubric", json!(provenance.rubric)),
+        ("call", json!(provenance.call.as_ref().map(write_call))),
     ];
     for (name, value) in fields {
         if !value.is_null() {
@@ -137,6 +138,21 @@ fn read_provenance(result: Fields) -> Result<Provenance, String> {
         graded_at: result.optional("graded_at", Fields::text)?,
         checks_digest: result.optional("checks_digest", Fields::text)?,
         rubric: result.optional("rubric", Fields::text)?,
+        call: result
+            .optional("call", Fields::object)?
+            .map(read_call)
+            .transpose()?,
+    })
+}
+
+fn write_call(call: &IssuedCall) -> Value {
+    json!({"request_id": call.request_id, "check": call.check})
+}
+
+fn read_call(call: Fields) -> Result<IssuedCall, String> {
+    Ok(IssuedCall {
+        request_id: call.text("request_id")?,
+        check: call.text("check")?,
     })
 }
 

@@ -49,6 +49,15 @@ pub struct Provenance {
     pub checks_digest: Option<String>,
     /// The text of the rubric.
     pub rubric: Option<String>,
+    pub call: Option<IssuedCall>,
+}
+
+/// The call of the access log that a hand-in gives as its own.
+#[derive(Clone, Debug, PartialEq)]
+pub struct IssuedCall {
+    pub request_id: String,
+    /// The name of the check that looked it up.
+    pub check: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]

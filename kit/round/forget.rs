@@ -77,14 +77,15 @@ impl Record<'_> {
         paths.extend(self.attempts_of(name).map(|attempt| attempt.path.clone()));
         let current = self.current.remove(name).map(|attempt| attempt.path);
         self.others.remove(name);
+        done.extend(self.review_shared_ids(None)?);
         self.rebuild()?;
         done.push("wrote report.html and scores.csv again".into());
         paths.sort_by_key(|path| Some(path) == current.as_ref());
         done.extend(self.remove_files(paths)?);
         for twin in twins.into_iter().flatten() {
             done.push(format!(
-                "kept {}, which has the same notes or files",
-                twin.name
+                "kept {}, which has the same {}",
+                twin.name, twin.shares
             ));
         }
         done.extend(self.mentions_of(name)?);
@@ -125,6 +126,7 @@ impl Record<'_> {
                 ));
             }
         }
+        done.extend(self.review_shared_ids(None)?);
         self.rebuild()?;
         Ok(done)
     }

@@ -18,6 +18,7 @@ mod privacy;
 mod record;
 pub mod review;
 mod reweigh;
+pub mod shared_ids;
 pub mod sheet;
 mod standing;
 mod store;

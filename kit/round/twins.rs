@@ -1,44 +1,45 @@
-//! Submissions under different names that have the same files, or the same notes.
+//! Submissions under different names that have the same files, request id or notes.
 
 use crate::result::GradeResult;
 use std::collections::HashMap;
 
 /// With more, a round of many copies would grow by the square of their number.
 const MAX_NAMED: usize = 5;
+const SHARED: [&str; 3] = ["files", "request id", "notes"];
 
 pub struct Twin {
     pub name: String,
-    /// Otherwise only the notes are the same.
-    pub has_same_files: bool,
+    /// The first of `SHARED` that is the same.
+    pub shares: &'static str,
 }
 
 pub struct Twins<'a>(HashMap<&'a str, Vec<&'a GradeResult>>);
 
 impl<'a> Twins<'a> {
     pub fn among(results: impl Iterator<Item = &'a GradeResult>) -> Twins<'a> {
-        let mut by_digest = HashMap::<_, Vec<_>>::new();
+        let mut by_key = HashMap::<_, Vec<_>>::new();
         for result in results {
-            for digest in digests(result) {
-                by_digest.entry(digest).or_default().push(result);
+            for (_, key) in keys(result) {
+                by_key.entry(key).or_default().push(result);
             }
         }
-        Twins(by_digest)
+        Twins(by_key)
     }
 
     pub fn of(&self, result: &GradeResult) -> Vec<Twin> {
         let mut twins = Vec::<Twin>::new();
-        for other in digests(result)
-            .filter_map(|digest| self.0.get(digest))
-            .flatten()
-        {
-            let name = &other.submission;
-            if twins.len() == MAX_NAMED {
-                break;
-            } else if *name != result.submission && twins.iter().all(|twin| twin.name != *name) {
-                twins.push(Twin {
-                    name: name.clone(),
-                    has_same_files: other.provenance.digest == result.provenance.digest,
-                });
+        for (shares, key) in keys(result) {
+            for other in self.0.get(key).into_iter().flatten() {
+                let name = &other.submission;
+                if twins.len() == MAX_NAMED {
+                    break;
+                } else if *name != result.submission && twins.iter().all(|twin| twin.name != *name)
+                {
+                    twins.push(Twin {
+                        name: name.clone(),
+                        shares,
+                    });
+                }
             }
         }
         twins
@@ -48,10 +49,8 @@ impl<'a> Twins<'a> {
 /// `shown` gives the name to show.
 pub fn sentences(twins: &[Twin], shown: impl Fn(&str) -> String) -> Vec<String> {
     let mut sentences = Vec::new();
-    for (has_same_files, what) in [(true, "files"), (false, "notes")] {
-        let alike = twins
-            .iter()
-            .filter(|twin| twin.has_same_files == has_same_files);
+    for what in SHARED {
+        let alike = twins.iter().filter(|twin| twin.shares == what);
         let names = Vec::from_iter(alike.map(|twin| shown(&twin.name))).join(", ");
         let more = if twins.len() == MAX_NAMED {
             ", and perhaps others"
@@ -65,11 +64,17 @@ pub fn sentences(twins: &[Twin], shown: impl Fn(&str) -> String) -> Vec<String> 
     sentences
 }
 
-fn digests(result: &GradeResult) -> impl Iterator<Item = &str> {
+/// Each of `SHARED` that the result has, with the text by which it is compared.
+fn keys(result: &GradeResult) -> impl Iterator<Item = (&'static str, &str)> {
     let provenance = &result.provenance;
-    provenance
-        .digest
-        .iter()
-        .chain(&provenance.notes_digest)
-        .map(String::as_str)
+    let request_id = provenance.call.as_ref().map(|call| &call.request_id);
+    let keys = [
+        provenance.digest.as_ref(),
+        request_id,
+        provenance.notes_digest.as_ref(),
+    ];
+    SHARED
+        .into_iter()
+        .zip(keys)
+        .filter_map(|(what, key)| Some((what, key?.as_str())))
 }

@@ -101,9 +101,9 @@ checks:
 
   receipt_was_issued:
     decides: [patch_provenance]
-    rule: "With an access log: the server issued the handed-in receipt's request id."
+    rule: "With an access log: the handed-in receipt and patch are those of a call that our server logged."
     use: patch_receipt_was_issued
-    with: {receipt: "${receipt}"}
+    with: {receipt: "${receipt}", patch: "${patch}", task: TASK.md}
 
   # The rest decide findings, which cost no points.
 

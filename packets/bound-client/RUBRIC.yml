@@ -20,6 +20,8 @@ notes: |
   One leak fails both hygiene and leaked_token. To make a leak cost one point and not all four, take
   leaked_token out of fail_closed.
 
-  patch_provenance goes to review when there is an access log and no handed-in request id.
-    Full marks: the receipt is of a failed run, and notes.md says why no run succeeded.
-    Zero: a patch was handed in with no receipt.
+  With an access log, patch_provenance goes to review if the handed-in receipt or patch is missing or
+  cannot be compared, or if two submissions hand in one request id.
+    Full marks: the log shows that the call was this candidate's, and nothing handed in contradicts
+    it; or the receipt is of a failed run, and notes.md says why no run succeeded.
+    Zero: a patch was handed in with no receipt, or the call was someone else's.

@@ -11,8 +11,7 @@ use crate::endpoint::behaviour::{Behaviour, MockResponse};
 use crate::endpoint::sockets;
 use crate::http::HttpMessage;
 use serde_json::json;
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::net::TcpListener;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
@@ -30,11 +29,9 @@ pub struct ReviewServer {
 impl ReviewServer {
     pub fn bind(port: u16) -> io::Result<ReviewServer> {
         let listener = TcpListener::bind(("127.0.0.1", port))?;
-        let mut secret = [0; 16];
-        File::open("/dev/urandom")?.read_exact(&mut secret)?;
         Ok(ReviewServer {
             host: listener.local_addr()?.to_string(),
-            token: format!("{:032x}", u128::from_le_bytes(secret)),
+            token: crate::random::unguessable().map_err(io::Error::other)?,
             listener,
         })
     }

@@ -85,14 +85,16 @@ fn reset_is_a_real_reset() {
 }
 
 #[test]
-fn the_access_log_has_four_fields_and_no_secret() {
+fn the_access_log_has_the_id_the_path_the_status_and_no_secret() {
     let endpoint = Server::endpoint(&["--access-log", "access.log", "--script", "503"]);
     let reply = endpoint.raw(post("/x?key=hush", "Authorization: hush\r\n", PROMPT));
     let line = &json_lines(&endpoint.folder.read("access.log"))[0];
+    assert_eq!(line["request_id"].as_str(), reply.field("X-Request-Id"));
     assert_eq!(
-        line,
-        &json!({"ts": line["ts"].as_str().unwrap(), "request_id": reply.field("X-Request-Id"), "path": "/x", "status": 503})
+        (&line["path"], &line["status"]),
+        (&json!("/x"), &json!(503))
     );
+    assert!(line["ts"].is_string() && !line.to_string().contains("hush"));
 }
 
 #[test]

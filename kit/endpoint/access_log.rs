@@ -1,0 +1,122 @@
+//! A line of the access log: what a hosted endpoint writes of one call, and the grader reads back.
+
+use super::behaviour::Behaviour;
+use super::journal;
+use crate::{digest, fields::Fields, http::HttpMessage, text};
+use bounded::Secrets;
+use serde_json::{Value, json};
+use std::path::Path;
+
+/// Of a path or a host. A log that grew by megabytes a line could soon not be read back.
+const MAX_LOGGED_CHARS: usize = 200;
+const DIFF_STARTS: [&str; 2] = ["diff ", "--- "];
+
+pub struct LoggedCall {
+    pub request_id: String,
+    /// `None` for a line of the first form, which shows only that the id was issued.
+    pub details: Option<CallDetails>,
+}
+
+pub struct CallDetails {
+    pub candidate: Option<String>,
+    pub host: Option<String>,
+    pub status: Option<u64>,
+    pub task_digest: Option<String>,
+    /// `None` if no whole reply was sent.
+    pub reply_digest: Option<String>,
+    /// Of the diff alone, if the reply has more than that.
+    pub diff_digest: Option<String>,
+}
+
+/// `secrets` are kept out of what the caller chose.
+pub fn line(
+    id: &str,
+    candidate: Option<&str>,
+    request: &HttpMessage,
+    behaviour: &mut Behaviour,
+    secrets: &Secrets,
+) -> Value {
+    let logged = |text: &str| text::safe(&text::clip(&secrets.redact(text), MAX_LOGGED_CHARS));
+    // Behind a proxy, the first of these is the host that the caller asked for.
+    let forwarded = request
+        .field("x-forwarded-host")
+        .and_then(|hosts| hosts.split(',').next());
+    let is_whole = !matches!(behaviour, Behaviour::Cut(_));
+    let response = behaviour.response().map(|response| &*response);
+    let reply = response
+        .filter(|_| is_whole)
+        .map(|response| response.body.as_str());
+    json!({
+        "ts": bounded::timestamp(),
+        "request_id": id,
+        "path": logged(request.path()),
+        "status": response.map(|response| response.status),
+        "candidate": candidate,
+        "host": forwarded.or(request.field("host")).map(logged),
+        "task_digest": task(request).as_deref().map(digest_of),
+        "reply_digest": reply.map(digest_of),
+        "diff_digest": reply.and_then(wrapped_diff).as_deref().map(digest_of),
+    })
+}
+
+pub fn load(path: &Path) -> Result<Vec<LoggedCall>, String> {
+    journal::load(path, |line| {
+        let request_id = Fields(line).text("request_id");
+        Ok(LoggedCall {
+            request_id: request_id.map_err(|_| "there is no request_id")?,
+            details: line
+                .get("reply_digest")
+                .map(|_| details(Fields(line)))
+                .transpose()?,
+        })
+    })
+}
+
+/// Blank lines, what ends a line and a byte order mark do not count, since editors and git change them.
+pub fn digest_of(text: &str) -> String {
+    let lines = text
+        .trim_start_matches('\u{feff}')
+        .trim_start()
+        .lines()
+        .map(str::trim_end);
+    digest::of(Vec::from_iter(lines.filter(|line| !line.is_empty())).join("\n"))
+}
+
+fn details(line: Fields) -> Result<CallDetails, String> {
+    let text = |name| line.optional(name, Fields::text);
+    Ok(CallDetails {
+        candidate: text("candidate")?,
+        host: text("host")?,
+        status: line.optional("status", Fields::whole_number)?,
+        task_digest: text("task_digest")?,
+        reply_digest: text("reply_digest")?,
+        diff_digest: text("diff_digest")?,
+    })
+}
+
+/// What was asked: a task, a prompt, or a chat's messages.
+fn task(request: &HttpMessage) -> Option<String> {
+    let body = request.json();
+    let asked = ["task", "prompt", "messages"]
+        .iter()
+        .find_map(|name| body.get(name))?;
+    Some(asked.as_str().map_or(asked.to_string(), String::from))
+}
+
+/// A model puts words or a fence around a diff, and a client may take it out of them.
+fn wrapped_diff(reply: &str) -> Option<String> {
+    let starts_it = |line: &&str| DIFF_STARTS.iter().any(|start| line.starts_with(start));
+    let mut lines = Vec::from_iter(
+        reply
+            .lines()
+            .skip_while(|line| !starts_it(line))
+            .take_while(|line| !line.starts_with("```")),
+    );
+    // Words after the last hunk are none of it. A binary patch has no hunk to end on.
+    let has_binary = lines.contains(&"GIT binary patch");
+    while !has_binary && !lines.last()?.starts_with([' ', '+', '-', '\\']) {
+        lines.pop();
+    }
+    let diff = lines.join("\n");
+    (digest_of(&diff) != digest_of(reply)).then_some(diff)
+}

@@ -1,0 +1,218 @@
+//! Whether the receipt and the patch that were handed in are those of a call that our server logged.
+//!
+//! No evidence names another candidate, since it goes into feedback.
+
+use super::{arguments::Arguments, trial::Trial};
+use crate::endpoint::access_log::{CallDetails, LoggedCall, digest_of};
+use crate::outcome::{CheckOutcome, NotPassed, expect};
+use crate::submission::hand_in::{Document, HandIn};
+use crate::text::{self, clip, mentions};
+use serde_json::Value;
+use std::path::Path;
+
+const NOTHING_SENT: &str = "nothing: the files were read as handed in";
+
+/// What a hand-in is held against.
+pub struct Lookup<'a> {
+    pub calls: &'a [LoggedCall],
+    /// The submission's.
+    pub name: &'a str,
+    pub starter: Vec<Document>,
+}
+
+struct HandedInReceipt<'a> {
+    path: String,
+    id: String,
+    host: Option<String>,
+    call: Option<&'a LoggedCall>,
+}
+
+/// With no access log there is nothing to look up, and it passes.
+pub fn receipt_was_issued(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
+    let Some(lookup) = trial.lookup else {
+        return Ok(());
+    };
+    let hand_in = trial.hand_in();
+    let Some(receipt) = lookup.receipt(&hand_in, arguments) else {
+        return review(
+            "No handed-in receipt has a request id to look up in the access log.".into(),
+        );
+    };
+    let id = clip(&receipt.id, 100);
+    let Some(call) = receipt.call else {
+        let received = format!("{id}, which the server never issued");
+        return expect(
+            false,
+            NOTHING_SENT,
+            "a request id from the access log",
+            &received,
+        );
+    };
+    let Some(call) = &call.details else {
+        return Ok(());
+    };
+    lookup.is_their_call(&id, call)?;
+    names_its_host(&receipt, call)?;
+    lookup.carried_the_task(&id, call, arguments)?;
+    if let Some(usual) = arguments.optional_text("patch") {
+        is_its_reply(patch(&hand_in, &receipt, usual), &id, call)?;
+    }
+    if receipt.host.is_none() {
+        return review(format!(
+            "{} has no endpoint_host to compare with the access log.",
+            receipt.path
+        ));
+    }
+    Ok(())
+}
+
+impl Lookup<'_> {
+    /// The handed-in request id, if our server issued it.
+    pub fn issued_id(&self, hand_in: &HandIn, arguments: &Arguments) -> Option<String> {
+        Some(self.receipt(hand_in, arguments)?.call?.request_id.clone())
+    }
+
+    /// The one in the usual place, unless only another is of a call that was answered.
+    fn receipt(&self, hand_in: &HandIn, arguments: &Arguments) -> Option<HandedInReceipt<'_>> {
+        let is_receipt =
+            |file: &Document| mentions(&file.path, &["receipt"]) && file.path.ends_with(".json");
+        let usual = hand_in.file(arguments.text("receipt"));
+        let files = usual.into_iter().chain(hand_in.texts().filter(is_receipt));
+        let receipts = files.filter_map(|file| self.read(file));
+        receipts.min_by_key(|receipt| {
+            !receipt
+                .call
+                .is_some_and(|call| call.details.as_ref().is_none_or(was_answered))
+        })
+    }
+
+    fn read(&self, file: Document) -> Option<HandedInReceipt<'_>> {
+        let receipt: Value = serde_json::from_str(&file.text).ok()?;
+        let field = |name: &str| {
+            receipt[name]
+                .as_str()
+                .map(str::trim)
+                .filter(|text| !text.is_empty())
+        };
+        let id = field("request_id")?;
+        Some(HandedInReceipt {
+            path: file.path,
+            id: id.to_owned(),
+            host: field("endpoint_host").map(String::from),
+            call: self.calls.iter().find(|call| call.request_id == id),
+        })
+    }
+
+    /// A submission under a name that the log does not have may be anyone's.
+    fn is_their_call(&self, id: &str, call: &CallDetails) -> CheckOutcome {
+        let is_theirs = |call: &CallDetails| {
+            call.candidate
+                .as_ref()
+                .is_some_and(|name| text::is_same_name(name, self.name))
+        };
+        let is_known = self
+            .calls
+            .iter()
+            .flat_map(|call| &call.details)
+            .any(is_theirs);
+        expect(
+            !is_known || call.candidate.is_none() || is_theirs(call),
+            NOTHING_SENT,
+            "the request id of a call with this candidate's token",
+            &format!("{id}, which is of a call with another candidate's token"),
+        )
+    }
+
+    fn carried_the_task(
+        &self,
+        id: &str,
+        call: &CallDetails,
+        arguments: &Arguments,
+    ) -> CheckOutcome {
+        let Some(path) = arguments.optional_text("task") else {
+            return Ok(());
+        };
+        let task = self.starter.iter().find(|file| file.path == path);
+        let task = task.ok_or(NotPassed::Trouble(format!(
+            "the packet has no starter/{path} to compare with the access log"
+        )))?;
+        expect(
+            call.task_digest == Some(digest_of(&task.text)),
+            NOTHING_SENT,
+            &format!("the request id of a call that carried the {path} that we handed out"),
+            &format!("{id}, whose call carried another text"),
+        )
+    }
+}
+
+fn names_its_host(receipt: &HandedInReceipt, call: &CallDetails) -> CheckOutcome {
+    let (Some(named), Some(called)) = (&receipt.host, &call.host) else {
+        return Ok(());
+    };
+    let ((name, port), (called_name, called_port)) = (host_and_port(named), host_and_port(called));
+    expect(
+        name == called_name && (port == called_port || port.is_none() || called_port.is_none()),
+        NOTHING_SENT,
+        &format!("endpoint_host: {called}, as the access log has it (the port is optional)"),
+        &format!("{} names {}", receipt.path, clip(named, 200)),
+    )
+}
+
+/// Takes a host as clients write it: bare, with a port, or as a URL.
+fn host_and_port(written: &str) -> (String, Option<u16>) {
+    let Ok(url) = written.to_lowercase().parse::<ureq::http::Uri>() else {
+        return (written.to_lowercase(), None);
+    };
+    let host = url.host().unwrap_or(written).trim_matches(['[', ']']);
+    (host.to_owned(), url.port_u16())
+}
+
+/// The one beside the receipt, or in the usual place, or any file that is named as a patch.
+fn patch(hand_in: &HandIn, receipt: &HandedInReceipt, usual: &str) -> Option<Document> {
+    let beside = Path::new(&receipt.path).with_file_name(Path::new(usual).file_name()?);
+    let is_patch = |file: &Document| file.path.ends_with(".diff") || file.path.ends_with(".patch");
+    hand_in
+        .file(&beside.to_string_lossy())
+        .or_else(|| hand_in.file(usual))
+        .or_else(|| hand_in.texts().find(is_patch))
+}
+
+fn is_its_reply(patch: Option<Document>, id: &str, call: &CallDetails) -> CheckOutcome {
+    let Some(Document { path, text }) = patch else {
+        let outcome = if was_answered(call) {
+            "was answered"
+        } else {
+            "failed"
+        };
+        return review(format!(
+            "The call {id} is in the access log and {outcome}, and no patch was handed in."
+        ));
+    };
+    let digest = Some(digest_of(&text));
+    let is_reply =
+        was_answered(call) && (digest == call.reply_digest || digest == call.diff_digest);
+    if !is_reply && call.diff_digest.is_some() {
+        return review(format!(
+            "The reply to {id} had words around its diff, and {path} is neither the whole reply nor the part \
+            that we take for the diff. The client may have taken another part."
+        ));
+    }
+    let received = match was_answered(call) {
+        true => format!("{path}, which is another text"),
+        false => format!("{path}, though that call failed"),
+    };
+    expect(
+        is_reply,
+        NOTHING_SENT,
+        &format!("the server's reply to {id} as the patch"),
+        &received,
+    )
+}
+
+fn was_answered(call: &CallDetails) -> bool {
+    matches!(call.status, Some(200..300)) && call.reply_digest.is_some()
+}
+
+fn review(note: String) -> CheckOutcome {
+    Err(NotPassed::Review(note))
+}
