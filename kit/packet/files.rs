@@ -1,5 +1,6 @@
 //! A packet's files, and those of its hand-out. The sample and the counter-examples are never read here.
 
+use crate::submission::stand_in;
 use crate::submission::tree::{self, LEFT_OUT, STARTER_COPY};
 use crate::text;
 use std::fs::{self, File};
@@ -15,6 +16,7 @@ pub const STARTER: &str = "starter";
 pub const COUNTER_EXAMPLES: &str = "wrong";
 pub const OUTLINE: &str = include_str!("outline.txt");
 const HOW_TO_START: &str = include_str!("how_to_start.txt");
+const STAND_IN: &str = include_str!("stand_in.py");
 const MAX_STARTER_MIB: u64 = 16;
 
 pub struct PacketFiles {
@@ -114,9 +116,10 @@ impl PacketFiles {
             .to_string()
     }
 
-    /// What a candidate is sent.
+    /// What a candidate is sent. A starter file takes the place of a usual one of its name.
     pub fn hand_out(&self) -> Result<Vec<NamedFile>, String> {
         let mut files = self.without_answer(&self.checks)?;
+        files.push(NamedFile::of_text(stand_in::NAME, STAND_IN));
         for file in &self.starter {
             files.retain(|usual| usual.path != file.path);
         }
@@ -125,7 +128,8 @@ impl PacketFiles {
         Ok(files)
     }
 
-    /// A packet for an author to edit, with these `checks`.
+    /// A packet for an author to edit, with these `checks`. It has no copy of the stand-in, which
+    /// each hand-out gets afresh.
     pub fn fork(&self, checks: &str) -> Result<Vec<NamedFile>, String> {
         let mut files = self.without_answer(checks)?;
         files.extend(self.starter.iter().map(|file| file.under(STARTER)));
@@ -153,6 +157,7 @@ impl PacketFiles {
         let mut texts = vec![
             OUTLINE.into(),
             HOW_TO_START.into(),
+            STAND_IN.into(),
             self.rubric.clone(),
             self.checks.clone(),
         ];

@@ -114,9 +114,12 @@ impl<'a> HandIn<'a> {
     /// A part of the hand-out that came back untouched must not hide the real file in another
     /// folder, or be held against the candidate.
     fn is_their_own(&self, text: &str) -> bool {
-        let text = text.trim();
-        !text.is_empty() && self.handed_out.iter().all(|ours| ours.trim() != text)
+        !text.trim().is_empty() && !is_handed_out(text, self.handed_out)
     }
+}
+
+pub(super) fn is_handed_out(text: &str, handed_out: &[String]) -> bool {
+    handed_out.iter().any(|ours| ours.trim() == text.trim())
 }
 
 impl Document {

@@ -7,6 +7,7 @@ mod mishaps;
 pub mod ports;
 pub mod sandbox;
 pub mod server;
+pub mod stand_in;
 mod start;
 pub mod tree;
 mod turns;
@@ -114,8 +115,8 @@ impl Submission {
     pub fn build(&mut self, given: &GivenCommands) -> CheckOutcome {
         let root = self.hand_in_path();
         let found = match given.run_in(&root) {
-            Some(run) => start::with_command(&root, &run).map(Some),
-            None => start::discover(&root),
+            Some(run) => start::with_command(&root, &run, &self.handed_out).map(Some),
+            None => start::discover(&root, &self.handed_out),
         };
         let found = found.map_err(NotPassed::Trouble)?;
         self.has_code = found.is_some();

@@ -11,7 +11,7 @@ mod stacks;
 
 pub use stacks::{Runtime, TOOL_SETTINGS};
 
-use super::{mishaps::unreadable, tree};
+use super::{mishaps::unreadable, stand_in, tree};
 use crate::text::{self, quoted};
 use place::{Place, SourceFile};
 use stacks::{Basis, STACKS, Way};
@@ -78,13 +78,13 @@ pub fn solution_folder(root: &Path) -> std::io::Result<String> {
 
 pub fn is_code(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    CODE.split(' ')
-        .any(|code| extension.eq_ignore_ascii_case(code))
+    let mut known = CODE.split(' ');
+    known.any(|code| extension.eq_ignore_ascii_case(code)) && !stand_in::has_its_name(path)
 }
 
 /// `Ok(None)` is proof that there is nothing to run. `Err` is our failure to tell.
-pub fn discover(root: &Path) -> Result<Option<Start>, String> {
-    let places = Place::all(root)?;
+pub fn discover(root: &Path, handed_out: &[String]) -> Result<Option<Start>, String> {
+    let places = Place::all(root, handed_out)?;
     let mut ways = Vec::new();
     for (index, place) in places.iter().enumerate() {
         let found = Vec::from_iter(STACKS.iter().flat_map(|stack| (stack.ways)(place)));
@@ -103,7 +103,7 @@ pub fn discover(root: &Path) -> Result<Option<Start>, String> {
     // What is certain comes before any guess, and then the solution's folder before the root.
     let rank = |(index, way): &(usize, Way)| (way.basis >= Basis::Recipe, *index, way.basis);
     let Some(best) = ways.iter().map(rank).min() else {
-        return nothing_to_run(root);
+        return nothing_to_run(root, handed_out);
     };
     ways.retain(|way| rank(way) == best);
     let place = &places[best.1];
@@ -118,8 +118,8 @@ pub fn discover(root: &Path) -> Result<Option<Start>, String> {
 }
 
 /// The reviewer's own command, after whatever the submission needs installed.
-pub fn with_command(root: &Path, command: &str) -> Result<Start, String> {
-    let places = Place::all(root)?;
+pub fn with_command(root: &Path, command: &str, handed_out: &[String]) -> Result<Start, String> {
+    let places = Place::all(root, handed_out)?;
     let has_build = |place: &&Place| place.has_manifest() || place.text("build.sh").is_some();
     let place = places.iter().find(has_build).unwrap_or(&places[0]);
     let way = Way::launched("--run", Basis::RunSh, command, command);
@@ -211,19 +211,22 @@ fn ambiguous(folder: &str, ways: &[Way]) -> String {
     )
 }
 
-fn nothing_to_run(root: &Path) -> Result<Option<Start>, String> {
+fn nothing_to_run(root: &Path, handed_out: &[String]) -> Result<Option<Start>, String> {
     let entries = tree::walk(root, |folder| !tree::is_bulky(folder)).map_err(unreadable)?;
     for entry in entries.iter().filter(|entry| entry.about.is_file()) {
-        let is_program = || -> Result<bool, String> {
-            let is_large = entry.about.len() > 1 << 20;
-            let text = if is_large {
-                String::new()
-            } else {
-                text::read(&root.join(&entry.path), 1)?
-            };
-            Ok(text.starts_with("#!") || text.starts_with("\x7fELF"))
+        let is_large = entry.about.len() > 1 << 20;
+        let text = if is_large {
+            String::new()
+        } else {
+            text::read(&root.join(&entry.path), 1)?
         };
-        if is_code(&entry.path) || tree::name(&entry.path) == "Makefile" || is_program()? {
+        if stand_in::is_untouched(&entry.path, &text, handed_out) {
+            continue;
+        }
+        let is_program = text.starts_with("#!") || text.starts_with("\x7fELF");
+        // The answer may have been written into the stand-in.
+        let is_source = is_code(&entry.path) || stand_in::has_its_name(&entry.path);
+        if is_source || is_program || tree::name(&entry.path) == "Makefile" {
             return Err(format!(
                 "there is code, such as {}, but no evident way to start it: give its command with --run\n{FOR_THE_CANDIDATE}.",
                 entry.path.display()

@@ -1,7 +1,7 @@
 //! A folder that a program might be started in, with the files that say how. They are read once,
 //! so that a failed read is an error here, and is never taken for a missing file later.
 
-use super::super::{mishaps::unreadable, tree};
+use super::super::{mishaps::unreadable, stand_in, tree};
 use super::{is_code, solution_folder, stacks::STACKS};
 use crate::text;
 use std::path::Path;
@@ -26,8 +26,11 @@ pub struct SourceFile {
 
 impl Place {
     /// The solution's folder if there is one, and the root.
-    pub fn all(root: &Path) -> Result<Vec<Place>, String> {
-        let whole = Place::read(root)?;
+    pub fn all(root: &Path, handed_out: &[String]) -> Result<Vec<Place>, String> {
+        let mut whole = Place::read(root)?;
+        whole
+            .files
+            .retain(|file| !stand_in::is_untouched(file.path.as_ref(), &file.text, handed_out));
         let solution = solution_folder(root).map_err(unreadable)?;
         Ok(if solution.is_empty() {
             vec![whole.settled()]

@@ -12,4 +12,6 @@ mod report;
 mod round;
 mod sandbox;
 mod stacks;
+mod stand_in;
+mod stand_in_returned;
 mod steps;

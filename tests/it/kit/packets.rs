@@ -197,7 +197,7 @@ fn a_hand_out_has_no_answer_and_grades_as_its_packet_does() {
     folder.write("p/CHECKS.yml", CHECKS.to_owned() + notes);
     folder.takehome(&["new", "c", "--packet", "./p"]).exits(0);
     let expected = "./.starter/data/notes.md ./.starter/logo.bin ./CHECKS.yml ./FAILURES.md ./PROMPT.md ./RUBRIC.yml \
-        ./data/notes.md ./logo.bin ./sample_solution/START.txt ";
+        ./data/notes.md ./logo.bin ./sample_solution/START.txt ./stand_in.py ";
     assert_eq!(
         folder
             .sh("cd c; find . -type f | LC_ALL=C sort | tr '\\n' ' '")
