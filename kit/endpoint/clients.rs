@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 
 /// Each has a thread.
 const MAX_CLIENTS: usize = 512;
+/// Twice a thread's stack, so that the threads take about half of a limit on our memory.
+const BYTES_PER_CLIENT: usize = 512 << 10;
 /// A client has this long to speak before it can lose its place.
 const GRACE: Duration = Duration::from_millis(500);
 /// A request of this size is always read.
@@ -15,9 +17,9 @@ const SMALL_BYTES: usize = 64 << 10;
 /// A larger one is refused while all the open requests come to more than this.
 const MAX_HELD_BYTES: usize = 32 << 20;
 
-/// The oldest comes first.
-#[derive(Default)]
 pub struct Clients {
+    places: usize,
+    /// The oldest comes first.
     open: Vec<Weak<Connected>>,
     held_bytes: Arc<AtomicUsize>,
 }
@@ -25,18 +27,29 @@ pub struct Clients {
 pub struct Connected {
     pub stream: TcpStream,
     came: Instant,
-    /// It waits for us, so it is not idle.
+    /// It waits for a thread or for an answer, so it is not idle.
     is_being_served: AtomicBool,
     own_bytes: AtomicUsize,
     held_bytes: Arc<AtomicUsize>,
 }
 
 impl Clients {
+    /// A thread that starts with the last of our memory aborts the whole process, so a low limit
+    /// means fewer places.
+    pub fn new() -> Clients {
+        let affordable = data_limit_bytes().unwrap_or(usize::MAX) / BYTES_PER_CLIENT;
+        Clients {
+            places: affordable.min(MAX_CLIENTS),
+            open: Vec::new(),
+            held_bytes: Arc::default(),
+        }
+    }
+
     pub fn admit(&mut self, stream: TcpStream) -> Arc<Connected> {
         let client = Arc::new(Connected {
             stream,
             came: Instant::now(),
-            is_being_served: false.into(),
+            is_being_served: true.into(),
             own_bytes: 0.into(),
             held_bytes: Arc::clone(&self.held_bytes),
         });
@@ -46,7 +59,7 @@ impl Clients {
 
     pub fn are_too_many(&mut self) -> bool {
         self.open.retain(|client| client.strong_count() > 0);
-        self.open.len() > MAX_CLIENTS
+        self.open.len() > self.places
     }
 
     /// Hangs up on the idle client that came first, which ends its thread.
@@ -60,7 +73,19 @@ impl Clients {
     }
 }
 
+/// What `ulimit -d` set. `None` if there is no limit, or no /proc to tell of one.
+fn data_limit_bytes() -> Option<usize> {
+    let limits = std::fs::read_to_string("/proc/self/limits").ok()?;
+    let (_, figures) = limits.split_once("Max data size")?;
+    figures.split_whitespace().next()?.parse().ok()
+}
+
 impl Connected {
+    /// From now on it is the client's turn, so it can lose its place.
+    pub fn await_request(&self) {
+        self.is_being_served.store(false, SeqCst);
+    }
+
     /// The client keeps its place while `work` runs.
     pub fn served_by<T>(&self, work: impl FnOnce() -> T) -> T {
         self.is_being_served.store(true, SeqCst);

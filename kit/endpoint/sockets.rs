@@ -27,18 +27,22 @@ pub fn serve(
     handler: impl Fn(&HttpMessage) -> Behaviour + Send + Sync + 'static,
 ) {
     let handler = Arc::new(handler);
-    let mut clients = Clients::default();
+    let mut clients = Clients::new();
+    let mut waiting = None;
     while go_on() {
-        if !clients.are_too_many()
+        if waiting.is_none()
+            && !clients.are_too_many()
             && let Ok((stream, _)) = listener.accept()
         {
-            let (client, handler) = (clients.admit(stream), Arc::clone(&handler));
-            // A client that leaves early, or for which no thread can start, loses only its own answer.
+            waiting = Some(clients.admit(stream));
+        }
+        if let Some(client) = &waiting {
+            let (client, handler) = (Arc::clone(client), Arc::clone(&handler));
+            // A client that leaves early loses only its own answer, so its error is dropped.
+            let work = move || converse(&client, IDLE_LIMIT, &*handler);
             let thread = thread::Builder::new().stack_size(STACK_BYTES);
-            if thread
-                .spawn(move || converse(&client, IDLE_LIMIT, &*handler))
-                .is_ok()
-            {
+            if thread.spawn(work).is_ok() {
+                waiting = None;
                 continue;
             }
         }
@@ -53,6 +57,7 @@ fn converse(
     idle_limit: Duration,
     handler: impl Fn(&HttpMessage) -> Behaviour,
 ) -> io::Result<()> {
+    client.await_request();
     let mut stream = &client.stream;
     stream.set_read_timeout(Some(idle_limit))?;
     stream.set_write_timeout(Some(idle_limit))?;
@@ -144,7 +149,7 @@ mod tests {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let mut peer = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
         peer.write_all(sent.as_bytes()).unwrap();
-        let client = Clients::default().admit(listener.accept().unwrap().0);
+        let client = Clients::new().admit(listener.accept().unwrap().0);
         let more_than_sockets_hold =
             |_: &HttpMessage| Behaviour::Send(MockResponse::text(200, &"x".repeat(32 << 20)));
         let (sender, ended) = mpsc::channel();

@@ -1,7 +1,7 @@
 //! What a client can make the endpoint hold.
 
 use super::PROMPT;
-use crate::support::server::Server;
+use crate::support::server::{Reply, Server};
 use crate::support::{Folder, TAKEHOME, json_lines, wait_for};
 use std::io::{Read, Write};
 
@@ -26,8 +26,12 @@ fn limited_endpoint(limit: &str) -> Server {
 }
 
 #[test]
-fn idle_clients_give_way_when_places_or_descriptors_run_out() {
-    for (limit, count) in [("ulimit -d 262144", 600), ("ulimit -n 40", 60)] {
+fn idle_clients_give_way_when_places_memory_or_descriptors_run_out() {
+    for (limit, count) in [
+        ("ulimit -d 262144", 600),
+        ("ulimit -d 16384", 100),
+        ("ulimit -n 40", 60),
+    ] {
         let endpoint = limited_endpoint(limit);
         let idle = Vec::from_iter((0..count).map(|_| endpoint.connect()));
         assert_eq!(endpoint.post("/", PROMPT).status, 200, "{limit}");
@@ -55,12 +59,22 @@ fn unfinished_requests_cannot_fill_the_endpoints_memory() {
 }
 
 #[test]
-fn the_endpoint_outlives_a_failed_thread_start() {
-    // There is memory for fewer than 64 stacks.
-    let endpoint = limited_endpoint("ulimit -d 16384");
-    let idle = Vec::from_iter((0..100).map(|_| endpoint.connect()));
-    assert_eq!((&idle[99]).read(&mut [0]).unwrap(), 0);
-    drop(idle);
-    let url = endpoint.url("/");
-    wait_for("an answer", || ureq::post(&url).send(PROMPT).is_ok());
+#[ignore = "needs prlimit"]
+fn a_client_whose_thread_cannot_start_is_served_once_one_can() {
+    let endpoint = Server::endpoint(&[]);
+    let pid = endpoint.child.id();
+    let sockets = || {
+        let listing = endpoint.folder.sh(&format!("ls -l /proc/{pid}/fd || true"));
+        listing.stdout.matches("socket:").count()
+    };
+    let before = sockets();
+    endpoint
+        .folder
+        .sh(&format!("prlimit --pid {pid} --data=1:"));
+    let client = endpoint.send_quote("hi");
+    wait_for("the connection is accepted", || sockets() > before);
+    endpoint
+        .folder
+        .sh(&format!("prlimit --pid {pid} --data=unlimited:"));
+    assert_eq!(Reply::read(&client).status, 200);
 }
