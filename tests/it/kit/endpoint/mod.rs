@@ -1,5 +1,7 @@
 mod bounds;
 mod chat;
+mod mock;
+mod packages;
 mod streams;
 mod tools;
 
