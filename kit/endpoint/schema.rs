@@ -8,7 +8,7 @@ const MAX_WORK_BYTES: usize = 1 << 20;
 const STEP_BYTES: usize = 32;
 /// In levels and references. It keeps within the small stack of a connection's thread.
 const MAX_DEPTH: usize = 80;
-const FORMATS: [(&str, &str); 10] = [
+const FORMATS: [(&str, &str); 11] = [
     ("date", "2030-01-01"),
     ("date-time", "2030-01-01T00:00:00Z"),
     ("duration", "P1D"),
@@ -19,6 +19,7 @@ const FORMATS: [(&str, &str); 10] = [
     ("time", "00:00:00Z"),
     ("uri", "https://example.com/"),
     ("uuid", "00000000-0000-4000-8000-000000000000"),
+    ("uuid4", "00000000-0000-4000-8000-000000000000"),
 ];
 
 /// With no schema, or one that names no type, the value is an object.
@@ -131,6 +132,10 @@ impl ExampleMaker<'_> {
                 let value = self.make(property.unwrap_or(&schema["additionalProperties"]), nth)?;
                 made.insert(name.into(), value);
             }
+        }
+        for extra in made.len()..count(&schema["minProperties"]).unwrap_or(0) {
+            let value = self.make(&schema["additionalProperties"], nth)?;
+            made.insert(format!("scripted{extra}"), value);
         }
         Some(made.into())
     }

@@ -179,6 +179,10 @@ fn arguments_fit_their_schema() {
             json!({"type": "integer", "oneOf": [{"minimum": 9}, {"maximum": 0}]}),
             json!(9),
         ),
+        (
+            json!({"minProperties": 1, "additionalProperties": {"type": "integer"}}),
+            json!({"scripted0": 1}),
+        ),
         (link.clone(), json!({"next": {"next": null}})),
     ] {
         let parameters = json!({"type": "object", "properties": {"x": schema}, "required": ["x"], "$defs": definitions});
