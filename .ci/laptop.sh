@@ -11,7 +11,7 @@ shows() {
     fi
 }
 
-if command -v cargo || command -v rustc; then
+if { cargo --version || rustc --version; } 2>/dev/null; then
     echo 'This machine was to have no Rust.' >&2
     exit 1
 fi
