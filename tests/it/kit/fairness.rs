@@ -30,6 +30,34 @@ fn what_this_machine_lacks_is_an_error() {
 }
 
 #[test]
+fn a_program_that_does_nothing_earns_no_point_in_any_packet() {
+    let folder = crate::support::Folder::new();
+    // Status 2 is what the prompts ask for when a setting is missing.
+    for (name, script) in [("quiet", "exit 0"), ("refusing", "exit 2")] {
+        folder.write(&format!("{name}/sample_solution/run.sh"), script);
+        for notes in ["FAILURES.md", "README.md", "status_note.md"] {
+            folder.write(&format!("{name}/{notes}"), "It does nothing.");
+        }
+    }
+    for packet in [
+        "quote-proxy",
+        "ops-service",
+        "bound-client",
+        "status-budget",
+        "scorecard",
+    ] {
+        let results = folder
+            .takehome(&["grade", "quiet", "refusing", "--packet", packet, "--json"])
+            .results();
+        assert_eq!(results.len(), 2);
+        for result in results {
+            let mut rows = result["rows"].as_object().unwrap().values();
+            assert!(rows.all(|row| row["status"] != "pass"), "{result}");
+        }
+    }
+}
+
+#[test]
 fn too_few_descriptors_are_an_error() {
     let folder = answer(&[("run.sh", SH)]);
     let script = format!("ulimit -n 40; '{TAKEHOME}' grade a --packet ./p --json || true");
