@@ -119,7 +119,7 @@ fn another_api_gets_a_404_that_names_ours_and_uses_up_no_step() {
         "/api/generate",
         "/api/chat",
     ] {
-        replies.push(endpoint.post(path, json!({"prompt": "hi"})));
+        replies.push(endpoint.post(path, json!({"model": "any", "prompt": "hi"})));
     }
     for reply in replies {
         assert_eq!(reply.status, 404, "{reply:?}");
@@ -130,6 +130,15 @@ fn another_api_gets_a_404_that_names_ours_and_uses_up_no_step() {
     }
     assert_eq!(endpoint.get("/v1/models").status, 200);
     assert_eq!(endpoint.post(CHAT, chat(json!({}))).status, 503);
+}
+
+#[test]
+fn a_prompt_with_no_model_is_ours_where_another_api_takes_one_too() {
+    let endpoint = Server::endpoint(&[]);
+    for path in ["/api/generate", "/v1/completions"] {
+        let reply = endpoint.post(path, json!({"prompt": "hi"}));
+        assert!(reply.json["text"].is_string(), "{reply:?}");
+    }
 }
 
 #[test]
