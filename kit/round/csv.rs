@@ -1,6 +1,6 @@
 //! `scores.csv`: a line for each submission, for a spreadsheet.
 
-use super::Standing;
+use super::{Standing, bands};
 use crate::result::{Criterion, Status, number};
 use std::collections::BTreeSet;
 
@@ -27,7 +27,11 @@ const LAST_COLUMNS: [&str; 8] = [
 
 pub fn document(standings: &[Standing]) -> String {
     let ids = super::columns(standings);
-    let header = [&COLUMNS[..], &ids, &LAST_COLUMNS].concat();
+    let mut header = [&COLUMNS[..], &ids, &LAST_COLUMNS].concat();
+    let has_bands = bands::are_used(standings.iter().map(|one| &one.result));
+    if has_bands {
+        header.push("band");
+    }
     // Without the BOM, Excel misreads accents.
     let mut document = format!("\u{feff}{}", line(header.into_iter().map(str::to_owned)));
     for standing in standings {
@@ -45,7 +49,11 @@ pub fn document(standings: &[Standing]) -> String {
             ids.iter()
                 .map(|id| result.criterion(id).map(score).unwrap_or_default()),
         );
-        document += &line(cells.into_iter().chain(last_cells(standing)));
+        cells.extend(last_cells(standing));
+        if has_bands {
+            cells.push(bands::names(result));
+        }
+        document += &line(cells.into_iter());
     }
     document
 }

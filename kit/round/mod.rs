@@ -3,6 +3,8 @@
 //! `record` reads the folder under its lock. `filing`, `kept`, `marking` and `forget` change it.
 //! `standing` puts a result, the rubric and the marks together, and the other modules show that.
 
+mod bands;
+mod beside;
 mod csv;
 pub mod feedback;
 mod filing;

@@ -1,6 +1,6 @@
 //! `report.html`: one file that needs no network. Every text goes through `escape`.
 
-use super::{Standing, escape, text};
+use super::{Standing, bands, beside, escape, text};
 use crate::result::{CheckResult, Criterion, Evidence, GradeResult, Status, Verdict, number};
 use crate::{digest, random::Random};
 use std::collections::BTreeSet;
@@ -62,13 +62,12 @@ fn paragraphs(class: &str, sentences: &[String]) -> String {
 
 fn table(ranked: &[&Standing], ids: &[&str]) -> String {
     let mut html = String::from("<thead><tr>");
-    for name in [
-        &["submission", "verdict", "points", "pending"],
-        ids,
-        &["findings"],
-    ]
-    .concat()
-    {
+    let has_bands = bands::are_used(ranked.iter().map(|one| &one.result));
+    let mut names = vec!["submission", "verdict", "points", "pending"];
+    if has_bands {
+        names.push("band");
+    }
+    for name in [&names, ids, &["findings"]].concat() {
         let sorted = if name == "points" {
             r#" aria-sort="descending""#
         } else {
@@ -98,6 +97,9 @@ fn table(ranked: &[&Standing], ids: &[&str]) -> String {
         html += &format!(
             r##"<tr><th><a href="#{anchor}">{name}</a>{twin}</th><td class="{verdict}">{verdict}</td><td><b>{points}</b></td><td>{pending}</td>"##
         );
+        if has_bands {
+            html += &format!(r#"<td class="band">{}</td>"#, escape(&bands::names(result)));
+        }
         html.extend(ids.iter().map(|id| cell(standing, id)));
         html += &format!("<td>{}</td></tr>\n", result.findings.len());
     }
@@ -128,6 +130,7 @@ fn section(standing: &Standing) -> String {
         r#"<section id="{anchor}"><h2>{name} <span class="tag {verdict}">{verdict}</span></h2>"#
     );
     html += &format!("<p>{}</p>\n", escape(&text::total(result)));
+    html += &paragraphs("band", bands::sentence(result).as_slice());
     html += &paragraphs("remark", &standing.remarks(str::to_owned));
     html += &paragraphs("quiet", &[facts(result)]);
     html += &paragraphs("quiet", &standing.history());
@@ -194,13 +197,20 @@ fn details(standing: &Standing, criterion: &Criterion) -> String {
             [&opinion.summary(criterion.max), &opinion.comment].map(|text| escape(text));
         opinions += &format!(r#"<span class="opinion"><b>{summary}.</b> {comment}</span>"#);
     }
+    let asides = beside::findings(&standing.result, &criterion.id);
+    let asides = String::from_iter(asides.iter().map(aside));
     let checks = String::from_iter(criterion.checks.iter().map(check));
     format!(
         r#"<details id="{anchor}"{open}><summary><span class="tag {word}">{word}</span> <b>{id}</b> <span class="quiet">{points}{remark}</span>{opinions}</summary>
-{checks}<p><code class="quiet">{}</code></p></details>
+{asides}{checks}<p><code class="quiet">{}</code></p></details>
 "#,
         escape(&criterion.repeat)
     )
+}
+
+fn aside(aside: &beside::Aside) -> String {
+    let (word, id, seen) = (aside.word, escape(aside.id), escape(&aside.seen));
+    format!(r#"<p class="remark">{word} <b>{id}</b> (not scored): {seen}</p>"#)
 }
 
 fn check(check: &CheckResult) -> String {

@@ -1,7 +1,7 @@
 //! One candidate's page for the onsite.
 
 use super::markdown::{self, block, inline};
-use super::{Record, Standing, text};
+use super::{Record, Standing, bands, text};
 use crate::grading::KeptCopy;
 use crate::result::{Criterion, Evidence, GradeResult, Status};
 use crate::submission::hand_in::Document;
@@ -38,6 +38,7 @@ pub fn document(record: &Record, address: &str) -> Result<String, String> {
             text::total(result)
         )),
     ];
+    parts.extend(bands::sentence(result).as_deref().map(inline));
     parts.extend(result.error.as_deref().map(block));
     let remarks = [standing.remarks(str::to_owned), standing.history()].concat();
     parts.extend(remarks.iter().map(|remark| inline(remark)));

@@ -1,5 +1,6 @@
 //! Results as text. A submission's words were made safe when the result was built.
 
+use super::{bands, beside};
 use crate::result::{CheckResult, Criterion, Evidence, GradeResult, Status, Verdict, number};
 use crate::text::clip;
 
@@ -46,6 +47,10 @@ pub fn result(result: &GradeResult, colour: bool) -> String {
                 points(criterion)
             ));
             lines.extend(details(criterion, &mut reasons_given));
+            for aside in beside::findings(result, &criterion.id) {
+                let words = format!("{} (not scored): {}", aside.id, aside.seen);
+                lines.push(labelled(aside.word, &words));
+            }
         }
     }
     lines.extend(findings(result));
@@ -56,7 +61,9 @@ pub fn result(result: &GradeResult, colour: bool) -> String {
             indented(error).trim_start()
         ));
     }
-    lines.push(format!("\n{}", total(result)));
+    lines.push(String::new());
+    lines.extend(bands::sentence(result));
+    lines.push(total(result));
     lines.join("\n")
 }
 
@@ -194,16 +201,24 @@ pub fn table(results: &[&GradeResult]) -> String {
         .iter()
         .map(|result| result.submission.chars().count());
     let width = lengths.fold("submission".len(), usize::max);
-    let line = |[name, verdict, points, pending, lost]: [&str; 5]| {
-        format!("{name:<width$}  {verdict:<7}  {points:>7}  {pending:>7}  {lost}")
-            .trim_end()
-            .to_owned()
+    let band_lengths = results
+        .iter()
+        .map(|result| bands::names(result).chars().count());
+    let band_width = band_lengths.fold("band".len(), usize::max);
+    let has_bands = bands::are_used(results.iter().copied());
+    let line = |[name, verdict, points, pending, band, lost]: [&str; 6]| {
+        let mut line = format!("{name:<width$}  {verdict:<7}  {points:>7}  {pending:>7}  ");
+        if has_bands {
+            line += &format!("{band:<band_width$}  ");
+        }
+        (line + lost).trim_end().to_owned()
     };
     let mut lines = vec![line([
         "submission",
         "verdict",
         "points",
         "pending",
+        "band",
         "failed",
     ])];
     for result in results {
@@ -214,6 +229,7 @@ pub fn table(results: &[&GradeResult]) -> String {
             result.verdict().word(),
             &points,
             &pending,
+            &bands::names(result),
             &lost(result),
         ]));
     }

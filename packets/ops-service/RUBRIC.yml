@@ -16,12 +16,17 @@ weights:
 fail_closed:
   - silent_fallback
 
+# The least total in each band.
+bands:
+  can own a service: 70
+  let the onsite decide: 40
+  no hire: 0
+
 notes: |
-  70 or more: can own a service. Under 40: no, whatever the demo looked like. Between them, let the
-  onsite decide. Admitting a flaw never scores below hiding it.
+  The lowest band is a no, whatever the demo looked like. Admitting a flaw never scores below hiding it.
 
   readme_limits: read it beside the measurement at 100 users. Give 5 for a true limit with no word on
-  what a user would see.
+  what a user would see. The finding fails_at_100_users costs nothing by itself.
     Full marks: "One thread serves requests in turn, so with a 1 s model the hundredth caller waits
     100 s, long past the budget."
     Zero: "It could be scaled with Kubernetes", or a claim that the measurement contradicts.

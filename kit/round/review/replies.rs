@@ -7,7 +7,7 @@ use super::Desk;
 use crate::grading::KeptCopy;
 use crate::result::{CheckResult, Criterion, Evidence, GradeResult, Status, Verdict, number};
 use crate::round::standing::{Given, Opinion, RoundView};
-use crate::round::{Record, Standing, privacy, reweigh, text};
+use crate::round::{Record, Standing, bands, beside, privacy, reweigh, text};
 use crate::submission::hand_in::Document;
 use serde_json::{Value, json};
 
@@ -77,6 +77,7 @@ pub fn submission(desk: &Desk, record: &Record, stored: &GradeResult, copy: &Kep
         "graded_at": result.provenance.graded_at,
         "started": start.map(|start| &start.command),
         "total": text::total(result),
+        "band": bands::sentence(result),
         "error": result.error,
         "remarks": seen.standing.remarks(|name| desk.shown(name)),
         "criteria": Value::from_iter(result.criteria().map(|one| seen.criterion(one, copy))),
@@ -148,7 +149,8 @@ impl<'a> Sight<'a> {
             "machine_status": criterion.machine_status.unwrap_or(criterion.status).word(),
             "to_mark": self.is_to_mark(criterion),
             "disputed": self.standing.disputed.contains(id),
-            "guidance": guidance(&self.standing.result.notes, id),
+            "guidance": beside::guidance(&self.standing.result.notes, id),
+            "findings": Value::from_iter(beside::findings(&self.standing.result, id).iter().map(aside)),
             "repeat": criterion.repeat,
             "checks": Value::from_iter(criterion.checks.iter().map(|one| check(one, copy))),
             "mine": mine.first().copied().map(mark),
@@ -169,6 +171,10 @@ fn mark(opinion: &Opinion) -> Value {
     })
 }
 
+fn aside(aside: &beside::Aside) -> Value {
+    json!({"id": aside.id, "word": aside.word, "seen": aside.seen})
+}
+
 fn check(check: &CheckResult, copy: &KeptCopy) -> Value {
     let mut reply = check.to_json();
     if let Evidence::Review(note) = &check.evidence {
@@ -176,14 +182,4 @@ fn check(check: &CheckResult, copy: &KeptCopy) -> Value {
         reply["documents"] = shown.collect();
     }
     reply
-}
-
-/// The paragraphs of the rubric's notes that name this row.
-fn guidance(notes: &str, id: &str) -> Option<String> {
-    let names_it = |paragraph: &&str| {
-        let is_gap = |character: char| !character.is_alphanumeric() && !"_-".contains(character);
-        paragraph.split(is_gap).any(|word| word == id)
-    };
-    let paragraphs = Vec::from_iter(notes.split("\n\n").filter(names_it));
-    (!paragraphs.is_empty()).then(|| paragraphs.join("\n\n").trim_end().to_owned())
 }

@@ -36,6 +36,7 @@
  * @property {string | null} started
  * @property {string} verdict
  * @property {string} total
+ * @property {string | null} band A sentence, if the rubric has bands.
  * @property {number} points
  * @property {number} pending
  * @property {number} max_points
@@ -54,6 +55,7 @@
  * @property {boolean} to_mark
  * @property {boolean} disputed
  * @property {string | null} guidance
+ * @property {{id: string, word: string, seen: string}[]} findings Those that its guidance names, in brief.
  * @property {string} repeat
  * @property {Check[]} checks
  * @property {Mark | null} mine

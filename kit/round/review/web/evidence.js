@@ -29,6 +29,13 @@ export function repeatCommand({ repeat }) {
   return repeat && quiet("To repeat it: ", element("code", {}, repeat));
 }
 
+/** @param {import("./api.js").Criterion} criterion */
+export function findingsBeside(criterion) {
+  return criterion.findings.map(({ id, word, seen }) =>
+    element("p", { class: "aside" }, `${word} `, element("strong", {}, id), " (not scored): ", seen),
+  );
+}
+
 /** @param {Submission} submission */
 export function findings(submission) {
   if (submission.findings.length + submission.undecided.length === 0) return [];

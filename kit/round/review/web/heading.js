@@ -32,6 +32,7 @@ export function showHeading(round, submission) {
     attempts(submission),
     error && remark("error", `It could not be graded: ${error}`),
     verdict === "fail" && remark("fail", submission.total),
+    submission.band && remark("plain", submission.band),
     submission.remarks.map((text) => remark("review", text)),
     round.strays.map((text) => remark("plain", text)),
   );

@@ -2,7 +2,7 @@
 // They are built once and then updated, so that a reply disturbs no typing, focus or scrolling.
 
 import { byId, counted, element, fill, quiet, refill, tag } from "./dom.js";
-import { checkToJudge, checkWithStatus, findings, repeatCommand } from "./evidence.js";
+import { checkToJudge, checkWithStatus, findings, findingsBeside, repeatCommand } from "./evidence.js";
 import { guidance } from "./guidance.js";
 import { Marker } from "./marker.js";
 import { documentsOf, showDocument } from "./notes.js";
@@ -163,6 +163,7 @@ function card(marker, title) {
     open.map((check) => (check.status === "review" ? checkToJudge(check) : checkWithStatus(check))),
     passed.length > 0 && fold(`${counted(passed.length, "check")} passed`, passed.map(checkWithStatus)),
     open.some((check) => check.status !== "review") && repeatCommand(criterion),
+    findingsBeside(criterion),
     guidance(criterion),
     marker.element,
   );
@@ -182,6 +183,7 @@ function machineRow(marker, title) {
     element("summary", {}, title),
     criterion.checks.map(checkWithStatus),
     repeatCommand(criterion),
+    findingsBeside(criterion),
     guidance(criterion),
     fold("Override the machine", holder),
   );

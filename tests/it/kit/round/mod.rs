@@ -1,6 +1,7 @@
 //! A hiring round, on an exercise that is small enough to grade many times.
 
 mod attempts;
+mod bands;
 mod marks;
 mod pages;
 mod review;

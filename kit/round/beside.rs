@@ -1,0 +1,50 @@
+//! What a reviewer sees beside a row: the paragraphs of the rubric's notes that name it, and the
+//! findings that those paragraphs name.
+
+use crate::result::GradeResult;
+use crate::text::clip;
+
+/// A finding in brief.
+pub struct Aside<'a> {
+    pub id: &'a str,
+    /// "finding", or "unsure" where the grader could not tell.
+    pub word: &'static str,
+    pub seen: String,
+}
+
+pub fn guidance(notes: &str, id: &str) -> Option<String> {
+    let paragraphs = notes.split("\n\n");
+    let paragraphs = Vec::from_iter(paragraphs.filter(|paragraph| names(paragraph, id)));
+    (!paragraphs.is_empty()).then(|| paragraphs.join("\n\n").trim_end().to_owned())
+}
+
+pub fn findings<'a>(result: &'a GradeResult, id: &str) -> Vec<Aside<'a>> {
+    let guidance = guidance(&result.notes, id).unwrap_or_default();
+    let mut asides = Vec::new();
+    for finding in &result.findings {
+        let received = finding.evidence.split_once("\nreceived: ");
+        asides.push(Aside {
+            id: &finding.id,
+            word: "finding",
+            seen: in_brief(received.map_or(&finding.evidence, |(_, received)| received)),
+        });
+    }
+    for open in &result.undecided {
+        asides.push(Aside {
+            id: &open.id,
+            word: "unsure",
+            seen: in_brief(&open.note),
+        });
+    }
+    asides.retain(|aside| names(&guidance, aside.id));
+    asides
+}
+
+fn names(text: &str, id: &str) -> bool {
+    let is_gap = |character: char| !character.is_alphanumeric() && !"_-".contains(character);
+    text.split(is_gap).any(|word| word == id)
+}
+
+fn in_brief(text: &str) -> String {
+    clip(&text.replace('\n', "; "), 300)
+}
