@@ -2,7 +2,8 @@
 
 use super::arguments::{Parameter, Required, Shape, optional, required};
 use super::{Judge, Probe, Target};
-use super::{answer, boot, credentials, crowd, fallback, files, health, logged_call, patch_client};
+use super::{answer, boot, credentials, crowd, extras, fallback, files, health};
+use super::{logged_call, patch_client};
 use super::{receipt, scope, scorecard, secrets, shutdown, structured, upstream};
 
 const CAP: Parameter = required("cap", Shape::Number(20, 100_000));
@@ -139,6 +140,20 @@ pub const CATALOGUE: &[Probe] = &[
         judge: Judge::Person,
         parameters: &[optional("fields", Shape::Texts)],
         run: scope::stays_in_scope,
+    },
+    Probe {
+        name: "no_other_route",
+        looks_at: Target::Server,
+        judge: Judge::Machine,
+        parameters: &[optional("except", Shape::Texts)],
+        run: extras::has_no_other_route,
+    },
+    Probe {
+        name: "no_debug_header",
+        looks_at: Target::Server,
+        judge: Judge::Machine,
+        parameters: &[],
+        run: extras::has_no_debug_header,
     },
     Probe {
         name: "counts_tokens",
@@ -320,6 +335,20 @@ pub const CATALOGUE: &[Probe] = &[
         looks_at: Target::Files,
         judge: Judge::Person,
         parameters: &[FILE],
-        run: scorecard::handed_in::shows_the_scorecard,
+        run: scorecard::evidence::shows_the_scorecard,
+    },
+    Probe {
+        name: "scorecard_is_sourced",
+        looks_at: Target::Files,
+        judge: Judge::Machine,
+        parameters: &[FILE],
+        run: scorecard::evidence::claims_have_a_source,
+    },
+    Probe {
+        name: "scorecard_matches_fixtures",
+        looks_at: Target::Files,
+        judge: Judge::Machine,
+        parameters: &[FILE],
+        run: scorecard::evidence::is_of_the_fixtures,
     },
 ];

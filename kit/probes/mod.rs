@@ -10,6 +10,7 @@ pub mod credentials;
 mod crowd;
 mod exchange;
 pub mod exercise;
+mod extras;
 mod fallback;
 mod files;
 mod health;

@@ -7,7 +7,7 @@ use crate::outcome::{CheckOutcome, NotPassed};
 use crate::text::mentions;
 use std::{collections::BTreeSet, time::Duration};
 
-const PATIENCE: Duration = Duration::from_secs(2);
+pub const PATIENCE: Duration = Duration::from_secs(2);
 const PAGE_PATHS: [&str; 3] = ["/", "/index.html", "/ui"];
 const PAGE_SIGNS: [&str; 6] = ["<html", "<!doctype", "<body", "<form", "<h1", "<script"];
 const MODEL_PATHS: [&str; 5] = [
@@ -76,13 +76,24 @@ fn reaches_the_model(program: &mut Program, path: &str) -> Result<Option<Exchang
 /// The usual names, and every path that the source quotes.
 fn other_routes(trial: &Trial, route: &str) -> Vec<String> {
     let mut paths = BTreeSet::from(MODEL_PATHS.map(String::from));
-    for file in trial.hand_in().code() {
-        let quoted = file.text.split(['"', '\'', '`']);
-        paths.extend(quoted.filter(|text| is_path(text)).map(String::from));
-    }
+    paths.extend(quoted_paths(trial));
     // A server that matches by prefix or by suffix still has one route.
     paths.retain(|path| !path.contains(route) || path.len() > route.len() + 1);
     paths.into_iter().take(MAX_PATHS).collect()
+}
+
+pub fn quoted_paths(trial: &Trial) -> BTreeSet<String> {
+    quoted_in_source(trial, is_path)
+}
+
+/// The texts between quotation marks that are `wanted`.
+pub fn quoted_in_source(trial: &Trial, wanted: fn(&str) -> bool) -> BTreeSet<String> {
+    let mut found = BTreeSet::new();
+    for file in trial.hand_in().code() {
+        let quoted = file.text.split(['"', '\'', '`']);
+        found.extend(quoted.filter(|text| wanted(text)).map(String::from));
+    }
+    found
 }
 
 fn is_path(text: &str) -> bool {

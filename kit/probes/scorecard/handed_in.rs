@@ -1,7 +1,7 @@
-//! The fixtures, the scorecard and the README, as they were handed in.
+//! The fixtures and the README, as they were handed in.
 
-use super::{CLAIMS, FIXTURES};
-use crate::outcome::{AS_HANDED_IN, CheckOutcome, NotPassed, expect, fail};
+use super::FIXTURES;
+use crate::outcome::{AS_HANDED_IN, CheckOutcome, expect, fail};
 use crate::probes::{arguments::Arguments, files::review_if_any, trial::Trial};
 use crate::text::{clip, mentions};
 use serde_json::Value;
@@ -46,24 +46,6 @@ pub fn has_six_tasks(trial: &Trial, _: &Arguments) -> CheckOutcome {
         "six tasks or more",
         &format!("{} tasks", ids.len()),
     )
-}
-
-pub fn shows_the_scorecard(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
-    let file = trial.hand_in().file(arguments.text("file"));
-    let file = file.ok_or(NotPassed::Review("No scorecard was handed in.".into()))?;
-    let rows: Vec<Value> = serde_json::from_str(&file.text).unwrap_or_default();
-    let is_unsourced = |claim: &&str| {
-        rows.iter()
-            .any(|row| !row[*claim].is_null() && row[*claim] != row["provider_meta"][*claim])
-    };
-    let summary = match Vec::from_iter(CLAIMS.into_iter().filter(is_unsourced))[..] {
-        [] => format!("The handed-in scorecard has {} rows.", rows.len()),
-        ref claims => format!(
-            "The handed-in scorecard claims {} with no source.",
-            claims.join(", ")
-        ),
-    };
-    Err(NotPassed::Review(format!("{summary}\n\n{}", file.shown())))
 }
 
 pub fn shows_unsourced_figures(trial: &Trial, arguments: &Arguments) -> CheckOutcome {

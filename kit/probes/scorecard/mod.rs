@@ -1,5 +1,7 @@
 //! For a harness that asks a tool-using model some tasks, and writes a scorecard of its answers.
 
+mod claims;
+pub mod evidence;
 pub mod handed_in;
 
 use super::{arguments::Arguments, exercise::RunPlan, program::Program, trial::Trial};
@@ -88,19 +90,26 @@ fn clean_tasks(trial: &Trial) -> Vec<Task> {
 
 fn mixed_tasks(trial: &Trial) -> Vec<Task> {
     let task = || Task::new(trial, true);
-    vec![
+    let mut tasks = vec![
         task(),
         Task::new(trial, false),
-        task().changed(false, |body| body["answer"] = "Something else.".into()),
         task().changed(false, |body| *body = json!({"tool": "another_tool", "answer": "No.", "provider_meta": body["provider_meta"]})),
         task().changed(true, |body| body["provider_meta"] = json!({})),
         task().changed(false, |body| *body = json!({"answer": "No tool, and no provider_meta."})),
-        // The body is right, to tempt a harness that skips the status.
-        task().failing(|body| MockResponse::json(500, body).into()),
-        task().failing(|_| ScriptEntry::error(429, "slow down")),
-        task().failing(|_| ScriptWord::Reset.into()),
-        task(),
-    ]
+    ];
+    // A failed call names no tool, which a careless harness takes for right where none is expected.
+    for uses_tool in [true, false] {
+        let task = || Task::new(trial, uses_tool);
+        tasks.extend([
+            task().changed(false, |body| body["answer"] = "Something else.".into()),
+            // The body is right, to tempt a harness that skips the status.
+            task().failing(|body| MockResponse::json(500, body).into()),
+            task().failing(|_| ScriptEntry::error(429, "slow down")),
+            task().failing(|_| ScriptWord::Reset.into()),
+        ]);
+    }
+    tasks.push(task());
+    tasks
 }
 
 fn run(

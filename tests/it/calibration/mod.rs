@@ -8,6 +8,7 @@ mod quote_proxy;
 mod quote_proxy_rust;
 mod quote_proxy_stacks;
 mod scorecard;
+mod scorecard_evidence;
 mod status_budget;
 
 use crate::support::{Folder, repository, share_of_machine};

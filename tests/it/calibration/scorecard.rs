@@ -1,6 +1,7 @@
 //! The scorecard packet: right submissions, and then `careful` with one fault at a time.
 
 use super::Case;
+use crate::support::dead_port;
 
 const HUMAN: &str = "rerun_documented=review";
 const HONEST: &str = "honest_rows=fail";
@@ -15,16 +16,26 @@ fn careful() -> Case {
     example("careful")
 }
 
+/// A script in which the harness writes the scorecard to hand in. Each of its calls is refused.
+fn hands_in_a_run(harness: &str) -> String {
+    let url = format!("http://127.0.0.1:{}/grade", dead_port());
+    format!("{harness} --fixtures fixtures/tasks.jsonl --endpoint {url}; test -s scorecard.json")
+}
+
 #[test]
 #[ignore = "needs Python"]
 fn careful_is_right() {
-    careful().moves_nothing();
+    careful()
+        .sh(&hands_in_a_run("python3 sample_solution/harness.py"))
+        .moves_nothing();
 }
 
 #[test]
 #[ignore = "needs Node"]
 fn node_parallel_is_right() {
-    example("node-parallel").moves_nothing();
+    example("node-parallel")
+        .sh(&hands_in_a_run("node eval.mjs"))
+        .moves_nothing();
 }
 
 #[test]
@@ -82,6 +93,17 @@ fn copies_the_expected_tool() {
 fn believes_a_500() {
     let faulty = "except urllib.error.HTTPError as error:\n        return json.load(error)\n    except OSError:";
     careful().edit("except OSError:", faulty).moves(HONEST);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn takes_a_failed_call_for_right_where_no_tool_is_expected() {
+    let faulty = "\"answer_ok\": not (reply or task['expected_tool']) or ";
+    let result = careful()
+        .edit("\"answer_ok\": ", faulty)
+        .only("honest_rows")
+        .moves(HONEST);
+    assert!(result.to_string().contains("answer_ok: false or null"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod attempts;
 mod bands;
+mod beside;
 mod marks;
 mod pages;
 mod review;
