@@ -53,7 +53,10 @@ impl Record<'_> {
     pub fn view(&self) -> RoundView<'_> {
         RoundView {
             record: self,
-            twins: Twins::among(self.current.values().map(|one| &*one.result)),
+            twins: Twins::among(
+                self.current.values().map(|one| &*one.result),
+                self.others.values().flatten().map(|one| &*one.result),
+            ),
             checks_digest: self.rules.as_ref().map(|rules| rules.checks_digest()),
             only_for: None,
         }

@@ -16,11 +16,23 @@ pub struct Twin {
 pub struct Twins<'a>(HashMap<&'a str, Vec<&'a GradeResult>>);
 
 impl<'a> Twins<'a> {
-    pub fn among(results: impl Iterator<Item = &'a GradeResult>) -> Twins<'a> {
+    /// Of `earlier` attempts only the request id counts, since that still holds another in review.
+    pub fn among(
+        results: impl Iterator<Item = &'a GradeResult>,
+        earlier: impl Iterator<Item = &'a GradeResult>,
+    ) -> Twins<'a> {
         let mut by_key = HashMap::<_, Vec<_>>::new();
         for result in results {
             for (_, key) in keys(result) {
                 by_key.entry(key).or_default().push(result);
+            }
+        }
+        for result in earlier {
+            if let Some(call) = &result.provenance.call {
+                by_key
+                    .entry(call.request_id.as_str())
+                    .or_default()
+                    .push(result);
             }
         }
         Twins(by_key)

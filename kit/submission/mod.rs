@@ -193,9 +193,13 @@ impl GivenCommands {
                     .flat_map(std::path::absolute),
             );
         }
-        files.retain(|path| {
-            path.is_file() && !path.starts_with("/usr") && !path.starts_with("/bin")
-        });
+        // The sandbox has these folders of its own.
+        let is_there = |path: &Path| {
+            ["/usr", "/bin", "/proc", "/dev"]
+                .iter()
+                .any(|folder| path.starts_with(folder))
+        };
+        files.retain(|path| path.is_file() && !is_there(path));
         files
     }
 

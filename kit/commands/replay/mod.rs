@@ -203,7 +203,9 @@ fn status_budget(transcript: &mut Transcript) -> Result<(), String> {
     let prove = format!("status-service --prove-gone http://{service}/status");
     transcript.run(&prove, 1)?;
     transcript.stop(None);
-    transcript.run(&prove, 0)
+    transcript.run(&prove, 0)?;
+    transcript.heading("This copy has no source and no diff of it, which shows as a finding.");
+    Ok(())
 }
 
 fn scorecard(transcript: &mut Transcript) -> Result<(), String> {
@@ -222,5 +224,8 @@ fn scorecard(transcript: &mut Transcript) -> Result<(), String> {
         r#"sed -i.old 's/"task_id": "weather"/&, "quota": 1000/' scorecard.json"#,
         0,
     )?;
-    transcript.run("scorecard --check-only", 1)
+    transcript.run("scorecard --check-only", 1)?;
+
+    transcript.heading("The honest scorecard is put back, since the grader reads it too.");
+    transcript.run("mv scorecard.json.old scorecard.json", 0)
 }

@@ -33,28 +33,35 @@ fn what_this_machine_lacks_is_an_error() {
 fn a_program_that_does_nothing_earns_no_point_in_any_packet() {
     let folder = crate::support::Folder::new();
     // Status 2 is what the prompts ask for when a setting is missing.
-    for (name, script) in [("quiet", "exit 0"), ("refusing", "exit 2")] {
-        folder.write(&format!("{name}/sample_solution/run.sh"), script);
+    for status in ["0", "2"] {
+        folder.write(
+            &format!("{status}/sample_solution/run.sh"),
+            format!("exit {status}"),
+        );
         for notes in ["FAILURES.md", "README.md", "status_note.md"] {
-            folder.write(&format!("{name}/{notes}"), "It does nothing.");
+            folder.write(&format!("{status}/{notes}"), "It does nothing.");
         }
     }
-    for packet in [
+    let packets = [
         "quote-proxy",
         "ops-service",
         "bound-client",
         "status-budget",
         "scorecard",
-    ] {
-        let results = folder
-            .takehome(&["grade", "quiet", "refusing", "--packet", packet, "--json"])
-            .results();
-        assert_eq!(results.len(), 2);
-        for result in results {
-            let mut rows = result["rows"].as_object().unwrap().values();
-            assert!(rows.all(|row| row["status"] != "pass"), "{result}");
-        }
-    }
+    ];
+    // Each waits for a server that might yet appear, so they wait together.
+    crate::support::at_once(10, |index| {
+        let words = [
+            "grade",
+            ["0", "2"][index % 2],
+            "--packet",
+            packets[index / 2],
+            "--json",
+        ];
+        let result = folder.takehome(&words).results().remove(0);
+        let mut rows = result["rows"].as_object().unwrap().values();
+        assert!(rows.all(|row| row["status"] != "pass"), "{result}");
+    });
 }
 
 #[test]

@@ -25,9 +25,11 @@ pub fn grade_status(folder: &Folder, words: &[&str]) -> Ran {
 
 pub fn with_note(names: &[&str]) -> Folder {
     let folder = Folder::new();
-    names
-        .iter()
-        .for_each(|name| _ = folder.write(&format!("{name}/status_note.md"), "I stopped."));
+    for name in names {
+        folder
+            .write(&format!("{name}/status_note.md"), "I stopped.")
+            .write(&format!("{name}/submission.diff"), "+GET /status");
+    }
     folder
 }
 
@@ -182,7 +184,7 @@ fn the_build_runs_once_in_a_copy_and_its_failure_is_shown() {
             &start,
         ])
         .exits(0);
-    assert_eq!(folder.list("a"), ["status_note.md"]);
+    assert_eq!(folder.list("a"), ["status_note.md", "submission.diff"]);
     grade_status(&folder, &["a", "--build", "echo no compiler today; false"])
         .exits(1)
         .says("no compiler today");

@@ -394,3 +394,10 @@ fn a_web_app_with_no_main_is_given_a_server() {
         answer(answers[index]).takehome(&words).exits(0);
     });
 }
+
+#[test]
+fn a_given_command_may_name_a_file_of_the_kernels() {
+    let flags = ["--build", "cat /proc/self/limits || true"];
+    let result = grade(&answer(&[("run.sh", SH)]), &flags);
+    assert_eq!(result["rows"]["says"]["status"], "pass", "{result}");
+}

@@ -109,6 +109,7 @@ export const marking = {
   async "a candidate is marked by keyboard, where 0/2 is 0 and the wheel changes nothing"(fixture) {
     const tab = await fixture.review();
     await tab.press("p", "j", ..."0/2", "j", ..."1 out of 2");
+    await tab.shows(chosen("still_up"), ["pass"]);
     await tab.wheel(chosen("still_up"), 120);
     await tab.shows("#save-status", ["Saved: a17, named_stop 1 of 2"]);
     await tab.click(chosen("named_stop"));

@@ -1,6 +1,7 @@
 // What the marking page shows of a candidate's work.
 
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
 import { give, inRow, isOpen, overflowsSideways } from "./fixture.mjs";
 
 export const reading = {
@@ -12,6 +13,17 @@ export const reading = {
     await tab.click(".prose button", "server.py:2");
     await tab.shows("#file-picker", ["src/server.py"]);
     await tab.shows('.cited[data-line="2"]', ["PORT = 8088"]);
+  },
+
+  async "a finding stands beside its row, and the band follows the marks"(fixture) {
+    const rubric = `${fixture.round}/banded.yml`;
+    writeFileSync(rubric, `${fixture.read("packet/RUBRIC.yml")}bands: {low: 0, high: 8}\n`);
+    fixture.report("--rubric", rubric, "--mark", "a17:still_up=pass");
+    const tab = await fixture.review();
+    await tab.shows(inRow("named_stop", ".aside"), /^finding missing_submission_diff \(not scored\)/);
+    await tab.shows("#remarks", /It can be "low" \(under 8\) or "high"/);
+    await give(tab, "teardown", "2");
+    await tab.shows("#remarks", /Band: "high" \(8 or more\)/);
   },
 
   async "hostile text stays text, and fits a phone with the name in view"(fixture) {

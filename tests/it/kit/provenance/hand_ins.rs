@@ -243,6 +243,8 @@ fn in_a_round_it_does_so_across_runs_until_one_is_forgotten() {
         (statuses(&second), stored()),
         ("copy=review".into(), json!("review"))
     );
+    folder.sh("rm -r copy/out");
+    grade(folder, &["copy", "--out", "out"]).says("new attempt");
     folder
         .takehome(&["report", "out"])
         .says("a17: It has the same request id as copy.");
