@@ -30,37 +30,34 @@ fn what_this_machine_lacks_is_an_error() {
 }
 
 #[test]
-fn a_program_that_does_nothing_earns_no_point_in_any_packet() {
-    let folder = crate::support::Folder::new();
-    // Status 2 is what the prompts ask for when a setting is missing.
-    for status in ["0", "2"] {
-        folder.write(
-            &format!("{status}/sample_solution/run.sh"),
-            format!("exit {status}"),
-        );
-        for notes in ["FAILURES.md", "README.md", "status_note.md"] {
-            folder.write(&format!("{status}/{notes}"), "It does nothing.");
-        }
-    }
+fn a_program_that_does_nothing_earns_only_the_point_for_its_fixtures() {
     let packets = [
-        "quote-proxy",
-        "ops-service",
-        "bound-client",
-        "status-budget",
-        "scorecard",
+        ("quote-proxy", "."),
+        ("ops-service", "packets/ops-service"),
+        ("bound-client", "packets/bound-client"),
+        ("status-budget", "packets/status-budget"),
+        ("scorecard", "packets/scorecard"),
     ];
     // Each waits for a server that might yet appear, so they wait together.
     crate::support::at_once(10, |index| {
-        let words = [
-            "grade",
-            ["0", "2"][index % 2],
-            "--packet",
-            packets[index / 2],
-            "--json",
-        ];
-        let result = folder.takehome(&words).results().remove(0);
-        let mut rows = result["rows"].as_object().unwrap().values();
-        assert!(rows.all(|row| row["status"] != "pass"), "{result}");
+        // Status 2 is what the prompts ask for when a setting is missing.
+        let ((packet, place), script) = (packets[index / 2], ["exit 0", "exit 2"][index % 2]);
+        let folder = crate::support::Folder::new();
+        folder
+            .copy(&format!("{place}/sample_solution"), "a/sample_solution")
+            .copy(&format!("{place}/FAILURES.md"), "a/FAILURES.md")
+            .write("a/sample_solution/run.sh", script);
+        let result = folder
+            .takehome(&["grade", "a", "--packet", packet, "--json"])
+            .results()
+            .remove(0);
+        let rows = result["rows"].as_object().unwrap().iter();
+        let passed = Vec::from_iter(
+            rows.filter(|row| row.1["status"] == "pass")
+                .map(|row| row.0),
+        );
+        let expected = Vec::from_iter((packet == "scorecard").then_some("fixtures"));
+        assert_eq!(passed, expected, "{result}");
     });
 }
 
