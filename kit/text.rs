@@ -67,6 +67,18 @@ pub fn is_same_name(one: &str, other: &str) -> bool {
     folded(one) == folded(other)
 }
 
+/// Whether `text` has `name` among its words, as `ada-quill_final (1)` has `Ada Quill`.
+pub fn holds_name(text: &str, name: &str) -> bool {
+    let spaced = |text: &str| {
+        format!(
+            " {} ",
+            text.to_lowercase()
+                .replace(|c: char| !c.is_alphanumeric(), " ")
+        )
+    };
+    spaced(text).contains(&spaced(name))
+}
+
 /// The known name for which `name` looks like a slip, if there is one.
 pub fn near_miss<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
     let distance_to = |other: &str| distance(&name.to_lowercase(), &other.to_lowercase());

@@ -4,7 +4,6 @@ use super::{Quit, args::Args, operands, options, report};
 use crate::endpoint::access_log::{self, LoggedCall};
 use crate::grading::{self, Graded, Options, Source};
 use crate::packet::Packet;
-use crate::probes::Target;
 use crate::result::{GradeResult, Status};
 use crate::round::{self, Record, Round, junit, names, shared_ids};
 use crate::{parallel, text};
@@ -129,6 +128,7 @@ fn read_options(args: &Args, jobs: usize, record: Option<&Record>) -> Result<Opt
     Ok(Options {
         only,
         access_log: access_log.transpose().map_err(Quit::Usage)?,
+        wants_access_log: record.is_some_and(Record::uses_an_access_log),
         ..options::read(args, packet, jobs, &implied.unwrap_or_default())?
     })
 }
@@ -157,19 +157,25 @@ fn only(args: &Args, packet: &Packet) -> Result<Option<String>, String> {
 }
 
 fn logged_calls(path: &str, packet: &Packet) -> Result<Vec<LoggedCall>, String> {
-    let mut probes = packet
+    if !packet
         .rules
         .checks
         .list
         .iter()
-        .filter_map(|check| check.probe());
-    if !probes.any(|probe| probe.looks_at == Target::FilesAndAccessLog) {
+        .any(|check| check.reads_access_log())
+    {
         return Err(format!(
             "no check of {} reads an --access-log: is --packet right?",
             packet.name()
         ));
     }
-    access_log::load(path.as_ref())
+    let calls = access_log::load(path.as_ref())?;
+    if calls.is_empty() {
+        text::note(&text::safe(&format!(
+            "warning: {path} holds no call, so every receipt will fail: is it the right file?"
+        )));
+    }
+    Ok(calls)
 }
 
 impl Cohort<'_> {
@@ -200,8 +206,10 @@ impl Cohort<'_> {
         if !self.shows_at_the_end() {
             show(&graded.result, self.args);
         }
+        let on_token = shared_ids::on_whose_token(&graded.result, str::to_owned);
         for note in on_differing_copies(&graded)
             .into_iter()
+            .chain(on_token.map(|remark| format!("{name}: {remark}")))
             .chain(notes.map_err(Quit::Trouble)?)
         {
             text::note(&text::safe(&format!("note: {note}")));

@@ -65,6 +65,7 @@ pub fn read(
         },
         left_out: Vec::new(),
         access_log: None,
+        wants_access_log: false,
         only: None,
         packet,
         given,

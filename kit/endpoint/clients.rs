@@ -10,6 +10,10 @@ use std::time::{Duration, Instant};
 const MAX_CLIENTS: usize = 512;
 /// Twice a thread's stack, so that the threads take about half of a limit on our memory.
 const BYTES_PER_CLIENT: usize = 512 << 10;
+/// What macOS allows, where we cannot read the limit.
+const USUAL_DESCRIPTORS: usize = 256;
+/// For the listener, the standard streams and the like.
+const OWN_DESCRIPTORS: usize = 8;
 /// A client has this long to speak before it can lose its place.
 const GRACE: Duration = Duration::from_millis(500);
 /// A request of this size is always read.
@@ -37,9 +41,12 @@ impl Clients {
     /// A thread that starts with the last of our memory aborts the whole process, so a low limit
     /// means fewer places.
     pub fn new() -> Clients {
-        let affordable = data_limit_bytes().unwrap_or(usize::MAX) / BYTES_PER_CLIENT;
+        let affordable = limit("Max data size").unwrap_or(usize::MAX) / BYTES_PER_CLIENT;
+        let descriptors = limit("Max open files").unwrap_or(USUAL_DESCRIPTORS);
+        // A client takes one, and the log or the tokens take another while it is answered.
+        let connectable = descriptors.saturating_sub(OWN_DESCRIPTORS) / 2;
         Clients {
-            places: affordable.min(MAX_CLIENTS),
+            places: affordable.min(connectable).min(MAX_CLIENTS),
             open: Vec::new(),
             held_bytes: Arc::default(),
         }
@@ -73,10 +80,10 @@ impl Clients {
     }
 }
 
-/// What `ulimit -d` set. `None` if there is no limit, or no /proc to tell of one.
-fn data_limit_bytes() -> Option<usize> {
+/// What `ulimit` set. `None` if there is no limit, or no /proc to tell of one.
+fn limit(name: &str) -> Option<usize> {
     let limits = std::fs::read_to_string("/proc/self/limits").ok()?;
-    let (_, figures) = limits.split_once("Max data size")?;
+    let (_, figures) = limits.split_once(name)?;
     figures.split_whitespace().next()?.parse().ok()
 }
 

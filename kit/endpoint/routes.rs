@@ -73,6 +73,7 @@ fn is_plain(request: &HttpMessage) -> bool {
     }
     let content_type = request.field("content-type").unwrap_or_default();
     request.first_line.starts_with("POST ")
+        && !path.contains("/v1/")
         && !content_type.starts_with("multipart/")
         && FOREIGN_FIELDS.iter().all(|name| body.get(name).is_none())
 }

@@ -5,6 +5,8 @@ use crate::{digest, fields::Fields, http::HttpMessage, random};
 use serde_json::json;
 use std::path::Path;
 
+/// By this, a token that is handed in is known for a credential.
+pub const PREFIX: &str = "takehome_";
 /// A shorter one could be guessed, and could not be kept out of the log.
 const MIN_TOKEN_CHARS: usize = 8;
 
@@ -28,7 +30,7 @@ impl TokenFile {
 
     /// Returns the new token.
     pub fn add(&self, candidate: &str) -> Result<String, String> {
-        let secret = format!("tok-{}", random::unguessable()?);
+        let secret = format!("{PREFIX}{}", random::unguessable()?);
         self.journal
             .append(&json!({"candidate": candidate, "token": secret}))?;
         Ok(secret)

@@ -5,10 +5,14 @@ use crate::outcome::{CheckOutcome, NotPassed};
 use crate::packet::checks::{Check, Method, Needs};
 use crate::packet::rules::Rules;
 use crate::probes::exercise::Kind;
-use crate::probes::{Target, kept::Kept, logged_call::Lookup, steps, trial::Trial};
+use crate::probes::{kept::Kept, logged_call::Lookup, steps, trial::Trial};
 use crate::result::IssuedCall;
 use crate::submission::{Doubt, Submission, blame};
-use crate::{parallel, random::Random, text::mentions};
+use crate::{
+    parallel,
+    random::Random,
+    text::{mentions, safe},
+};
 use std::sync::Arc;
 
 /// In the evidence of a miss that a busy machine could have caused.
@@ -79,14 +83,19 @@ impl Job<'_> {
     /// The logged call that the hand-in gives as its own, if one of these checks looks for one.
     pub fn issued_call(&self, checks: &[&Check]) -> Option<IssuedCall> {
         let lookup = self.lookup.as_ref()?;
-        checks.iter().find_map(|check| match &check.method {
-            Method::Probe(probe, arguments) if probe.looks_at == Target::FilesAndAccessLog => {
-                Some(IssuedCall {
-                    request_id: lookup.issued_id(&self.submission.hand_in(), arguments)?,
-                    check: check.name.clone(),
-                })
-            }
-            _ => None,
+        let check = checks.iter().find(|check| check.reads_access_log())?;
+        let Method::Probe(_, arguments) = &check.method else {
+            return None;
+        };
+        let call = lookup.issued_call(&self.submission.hand_in(), arguments)?;
+        let candidate = call
+            .details
+            .as_ref()
+            .and_then(|call| call.candidate.as_deref());
+        Some(IssuedCall {
+            request_id: safe(&call.request_id),
+            candidate: candidate.map(safe),
+            check: check.name.clone(),
         })
     }
 

@@ -35,6 +35,8 @@ pub struct Options {
     /// Folders that may lie inside a submission and are no part of it.
     pub left_out: Vec<PathBuf>,
     pub access_log: Option<Vec<LoggedCall>>,
+    /// Whether the round's other results were checked against an access log.
+    pub wants_access_log: bool,
     pub only: Option<String>,
     /// The flags that a repeat of one row needs again, ready for a shell.
     pub repeated_flags: String,
@@ -194,7 +196,10 @@ impl Options {
     }
 
     fn lookup<'a>(&'a self, source: &'a Source) -> Option<Lookup<'a>> {
-        let calls = self.access_log.as_ref()?;
+        let calls = self.access_log.as_deref();
+        if calls.is_none() && !self.wants_access_log {
+            return None;
+        }
         let starter = self.packet.files.starter.iter().map(|file| Document {
             path: file.path.display().to_string(),
             text: text::decode(&file.bytes),

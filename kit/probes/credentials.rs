@@ -16,8 +16,9 @@ const MAX_TEXT_BYTES: usize = 1 << 20;
 /// A longer line was made by a program.
 const MAX_LINE_BYTES: usize = 2000;
 
-/// How providers begin their keys.
-const KEY_PREFIXES: [&str; 13] = [
+/// How providers begin their keys, and we our tokens.
+const KEY_PREFIXES: [&str; 14] = [
+    crate::endpoint::tokens::PREFIX,
     "sk-",
     "sk_live_",
     "gsk_",

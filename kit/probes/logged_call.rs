@@ -14,7 +14,8 @@ const NOTHING_SENT: &str = "nothing: the files were read as handed in";
 
 /// What a hand-in is held against.
 pub struct Lookup<'a> {
-    pub calls: &'a [LoggedCall],
+    /// `None` if the round is checked against a log, and this run was given none.
+    pub calls: Option<&'a [LoggedCall]>,
     /// The submission's.
     pub name: &'a str,
     pub starter: Vec<Document>,
@@ -32,6 +33,9 @@ pub fn receipt_was_issued(trial: &Trial, arguments: &Arguments) -> CheckOutcome 
     let Some(lookup) = trial.lookup else {
         return Ok(());
     };
+    if lookup.calls.is_none() {
+        return review("This round is checked against an access log, and this run had none: grade it again with --access-log.".into());
+    }
     let hand_in = trial.hand_in();
     let Some(receipt) = lookup.receipt(&hand_in, arguments) else {
         return review(
@@ -57,6 +61,7 @@ pub fn receipt_was_issued(trial: &Trial, arguments: &Arguments) -> CheckOutcome 
     if let Some(usual) = arguments.optional_text("patch") {
         is_its_reply(patch(&hand_in, &receipt, usual), &id, call)?;
     }
+    lookup.has_no_rival(&hand_in, arguments)?;
     if receipt.host.is_none() {
         return review(format!(
             "{} has no endpoint_host to compare with the access log.",
@@ -67,9 +72,9 @@ pub fn receipt_was_issued(trial: &Trial, arguments: &Arguments) -> CheckOutcome 
 }
 
 impl Lookup<'_> {
-    /// The handed-in request id, if our server issued it.
-    pub fn issued_id(&self, hand_in: &HandIn, arguments: &Arguments) -> Option<String> {
-        Some(self.receipt(hand_in, arguments)?.call?.request_id.clone())
+    /// The call that the hand-in gives as its own, if our server logged it.
+    pub fn issued_call(&self, hand_in: &HandIn, arguments: &Arguments) -> Option<&LoggedCall> {
+        self.receipt(hand_in, arguments)?.call
     }
 
     /// The one in the usual place, unless only another is of a call that was answered.
@@ -99,28 +104,56 @@ impl Lookup<'_> {
             path: file.path,
             id: id.to_owned(),
             host: field("endpoint_host").map(String::from),
-            call: self.calls.iter().find(|call| call.request_id == id),
+            call: self.calls?.iter().find(|call| call.request_id == id),
         })
     }
 
-    /// A submission under a name that the log does not have may be anyone's.
+    /// A submission whose name has no candidate's in it may be anyone's.
     fn is_their_call(&self, id: &str, call: &CallDetails) -> CheckOutcome {
-        let is_theirs = |call: &CallDetails| {
-            call.candidate
-                .as_ref()
-                .is_some_and(|name| text::is_same_name(name, self.name))
+        let Some(caller) = call
+            .candidate
+            .as_ref()
+            .filter(|caller| !text::is_same_name(caller, self.name))
+        else {
+            return Ok(());
         };
-        let is_known = self
+        let details = self
             .calls
-            .iter()
-            .flat_map(|call| &call.details)
-            .any(is_theirs);
+            .into_iter()
+            .flatten()
+            .flat_map(|call| &call.details);
+        let mut candidates = details.flat_map(|call| &call.candidate);
         expect(
-            !is_known || call.candidate.is_none() || is_theirs(call),
+            !candidates
+                .clone()
+                .any(|name| text::is_same_name(name, self.name)),
             NOTHING_SENT,
             "the request id of a call with this candidate's token",
             &format!("{id}, which is of a call with another candidate's token"),
-        )
+        )?;
+        if !text::holds_name(self.name, caller)
+            && candidates.any(|name| text::holds_name(self.name, name))
+        {
+            return review(format!(
+                "The submission seems to be named after one candidate, and {id} is of a call with another's token."
+            ));
+        }
+        Ok(())
+    }
+
+    /// A true run in another folder does not vouch for a patch in the usual place.
+    fn has_no_rival(&self, hand_in: &HandIn, arguments: &Arguments) -> CheckOutcome {
+        let usual = hand_in
+            .file(arguments.text("receipt"))
+            .and_then(|file| self.read(file));
+        let rival = usual.filter(|usual| usual.call.is_none());
+        match rival.zip(arguments.optional_text("patch")) {
+            Some((rival, patch)) if beside(hand_in, &rival, patch).is_some() => review(format!(
+                "{} has a patch beside it, and an id that the server never issued. Another receipt is of a logged call.",
+                rival.path
+            )),
+            _ => Ok(()),
+        }
     }
 
     fn carried_the_task(
@@ -169,12 +202,15 @@ fn host_and_port(written: &str) -> (String, Option<u16>) {
 
 /// The one beside the receipt, or in the usual place, or any file that is named as a patch.
 fn patch(hand_in: &HandIn, receipt: &HandedInReceipt, usual: &str) -> Option<Document> {
-    let beside = Path::new(&receipt.path).with_file_name(Path::new(usual).file_name()?);
     let is_patch = |file: &Document| file.path.ends_with(".diff") || file.path.ends_with(".patch");
-    hand_in
-        .file(&beside.to_string_lossy())
+    beside(hand_in, receipt, usual)
         .or_else(|| hand_in.file(usual))
         .or_else(|| hand_in.texts().find(is_patch))
+}
+
+fn beside(hand_in: &HandIn, receipt: &HandedInReceipt, patch: &str) -> Option<Document> {
+    let path = Path::new(&receipt.path).with_file_name(Path::new(patch).file_name()?);
+    hand_in.file(&path.to_string_lossy())
 }
 
 fn is_its_reply(patch: Option<Document>, id: &str, call: &CallDetails) -> CheckOutcome {

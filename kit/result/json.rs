@@ -146,12 +146,13 @@ fn read_provenance(result: Fields) -> Result<Provenance, String> {
 }
 
 fn write_call(call: &IssuedCall) -> Value {
-    json!({"request_id": call.request_id, "check": call.check})
+    json!({"request_id": call.request_id, "candidate": call.candidate, "check": call.check})
 }
 
 fn read_call(call: Fields) -> Result<IssuedCall, String> {
     Ok(IssuedCall {
         request_id: call.text("request_id")?,
+        candidate: call.optional("candidate", Fields::text)?,
         check: call.text("check")?,
     })
 }

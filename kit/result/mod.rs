@@ -56,6 +56,8 @@ pub struct Provenance {
 #[derive(Clone, Debug, PartialEq)]
 pub struct IssuedCall {
     pub request_id: String,
+    /// Whose token it carried.
+    pub candidate: Option<String>,
     /// The name of the check that looked it up.
     pub check: String,
 }

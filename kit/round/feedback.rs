@@ -44,11 +44,15 @@ pub fn document(record: &Record, address: &str) -> Result<(String, Option<String
         .criteria()
         .filter(|criterion| is_missed_by_checks(criterion))
     {
-        parts.extend(explanation(
-            criterion,
-            &repeat(&stored, &criterion.id),
-            &mut reasons_given,
-        ));
+        parts.extend(explanation(criterion, &mut reasons_given));
+        if fails_only_by_the_log(record, criterion) {
+            parts.push(
+                "We found this in our server's log, so you cannot repeat it yourself.".into(),
+            );
+        } else {
+            parts.push("To repeat it, run this in the folder that you sent us:".into());
+            parts.push(block(&repeat(&stored, &criterion.id)));
+        }
     }
     if !reasons_given.is_empty() && stored.flag("--run").is_some() {
         parts
@@ -94,7 +98,7 @@ fn is_missed_by_checks(criterion: &Criterion) -> bool {
 }
 
 /// A reason that an earlier row has given is not given again.
-fn explanation(criterion: &Criterion, repeat: &str, given: &mut Vec<String>) -> Vec<String> {
+fn explanation(criterion: &Criterion, given: &mut Vec<String>) -> Vec<String> {
     let mut parts = vec![format!("## {}", inline(&criterion.id))];
     let has_failed = criterion
         .checks
@@ -119,11 +123,28 @@ fn explanation(criterion: &Criterion, repeat: &str, given: &mut Vec<String>) -> 
     if parts.len() == 1 {
         parts.push("The reason is the same as above.".into());
     }
-    parts.extend([
-        "To repeat it, run this in the folder that you sent us:".into(),
-        block(repeat),
-    ]);
     parts
+}
+
+fn fails_only_by_the_log(record: &Record, criterion: &Criterion) -> bool {
+    let checks = record.rules.iter().flat_map(|rules| &rules.checks.list);
+    let by_log = Vec::from_iter(
+        checks
+            .filter(|check| check.reads_access_log())
+            .map(|check| &check.name),
+    );
+    let mut failed = criterion
+        .checks
+        .iter()
+        .filter(|check| check.status() == Status::Fail)
+        .peekable();
+    failed.peek().is_some()
+        && failed.all(|check| {
+            check
+                .place
+                .as_ref()
+                .is_some_and(|place| by_log.contains(&&place.name))
+        })
 }
 
 /// For their folder. A hand-out carries its checks, but a built-in packet needs none of its files.

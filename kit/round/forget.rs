@@ -7,6 +7,7 @@ use super::record::{ATTEMPTS, Attempt, FILES, Record, copy_path, evidence_path};
 use crate::submission::tree;
 use crate::text;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 const FORGOTTEN: &str = "[forgotten]";
 
@@ -78,6 +79,7 @@ impl Record<'_> {
         let current = self.current.remove(name).map(|attempt| attempt.path);
         self.others.remove(name);
         done.extend(self.review_shared_ids(None)?);
+        done.extend(self.forget_caller(name)?);
         self.rebuild()?;
         done.push("wrote report.html and scores.csv again".into());
         paths.sort_by_key(|path| Some(path) == current.as_ref());
@@ -89,6 +91,29 @@ impl Record<'_> {
             ));
         }
         done.extend(self.mentions_of(name)?);
+        Ok(done)
+    }
+
+    /// The result of someone who handed in this person's call says whose token it carried.
+    fn forget_caller(&mut self, name: &str) -> Result<Vec<String>, String> {
+        let mut done = Vec::new();
+        for attempt in self
+            .current
+            .values_mut()
+            .chain(self.others.values_mut().flatten())
+        {
+            let call = attempt.result.provenance.call.as_ref();
+            let caller = call.and_then(|call| call.candidate.as_ref());
+            if !caller.is_some_and(|caller| text::is_same_name(name, caller)) {
+                continue;
+            }
+            let result = Arc::make_mut(&mut attempt.result);
+            if let Some(call) = &mut result.provenance.call {
+                call.candidate = Some(FORGOTTEN.into());
+            }
+            self.store.write_json(&attempt.path, &result.to_json())?;
+            done.push(format!("removed the name from {}", attempt.path.display()));
+        }
         Ok(done)
     }
 

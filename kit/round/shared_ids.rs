@@ -3,11 +3,12 @@
 
 use super::record::Record;
 use crate::result::{Criterion, Evidence, GradeResult};
+use crate::text::{holds_name, is_same_name};
 use std::collections::{BTreeSet, HashMap};
 
 /// It names nobody, since it stays in the result after the other is forgotten.
-const NOTE: &str = "Another submission hands in the same request id, and at most one of them made that call. \
-    The access log shows whose token it carried.";
+const NOTE: &str =
+    "Another submission has handed in the same request id, and at most one of them made that call.";
 
 /// The names under which each request id was handed in.
 struct Holders(HashMap<String, BTreeSet<String>>);
@@ -23,7 +24,28 @@ pub fn review_among(results: &mut [GradeResult]) {
     }
 }
 
+/// For the reviewer, where the name does not settle it. `shown` gives the name to show.
+pub fn on_whose_token(result: &GradeResult, shown: impl Fn(&str) -> String) -> Option<String> {
+    let call = result.provenance.call.as_ref()?;
+    let caller = call.candidate.as_ref()?;
+    let mut checks = result.criteria().flat_map(|criterion| &criterion.checks);
+    let is_shared = checks.any(|check| check.evidence == Evidence::Review(NOTE.into()));
+    (is_shared || !holds_name(&result.submission, caller)).then(|| {
+        format!(
+            "Its call, {}, was made with the token of {}.",
+            call.request_id,
+            shown(caller)
+        )
+    })
+}
+
 impl Record<'_> {
+    pub fn uses_an_access_log(&self) -> bool {
+        self.current
+            .values()
+            .any(|one| one.result.flag("--access-log").is_some())
+    }
+
     /// To be called after a result has come or gone. It treats a `new` one as it
     /// does the stored ones, and returns a sentence for each of those that it changed.
     pub fn review_shared_ids(
@@ -42,7 +64,11 @@ impl Record<'_> {
             .filter(|one| one.result.provenance.call.is_some())
         {
             let mut result = GradeResult::clone(&attempt.result);
-            set_shared(&mut result, holders.is_shared(&attempt.result));
+            let is_shared = holders.is_shared(&result);
+            // That the other has been forgotten clears only the one whose token it was.
+            if is_shared || has_own_token(&result) {
+                set_shared(&mut result, is_shared);
+            }
             if result != *attempt.result {
                 changed.push(result);
             }
@@ -55,7 +81,9 @@ impl Record<'_> {
                 true => format!(
                     "{name} goes to review, since another submission hands in the same request id"
                 ),
-                false => format!("{name} no longer shares its request id with another submission"),
+                false => format!(
+                    "{name} has their points back, since nobody else hands in their request id now"
+                ),
             });
         }
         Ok(sentences)
@@ -81,6 +109,15 @@ impl Holders {
         let names = call.and_then(|call| self.0.get(&call.request_id));
         names.is_some_and(|names| names.iter().any(|name| *name != result.submission))
     }
+}
+
+fn has_own_token(result: &GradeResult) -> bool {
+    let caller = result
+        .provenance
+        .call
+        .as_ref()
+        .and_then(|call| call.candidate.as_ref());
+    caller.is_some_and(|caller| is_same_name(caller, &result.submission))
 }
 
 /// A check that has failed on proof of its own stays as it is.

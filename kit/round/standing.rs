@@ -195,7 +195,8 @@ impl Standing {
 
     /// What a reviewer should know before they read on. `shown` gives the name to show.
     pub fn remarks(&self, shown: impl Fn(&str) -> String) -> Vec<String> {
-        let mut remarks = super::twins::sentences(&self.twins, shown);
+        let mut remarks = super::twins::sentences(&self.twins, &shown);
+        remarks.extend(super::shared_ids::on_whose_token(&self.result, shown));
         let untried = self
             .result
             .criteria()

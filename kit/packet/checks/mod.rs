@@ -129,6 +129,11 @@ impl Check {
         }
     }
 
+    pub fn reads_access_log(&self) -> bool {
+        self.probe()
+            .is_some_and(|probe| probe.looks_at == crate::probes::Target::FilesAndAccessLog)
+    }
+
     pub fn runs_nothing(&self) -> bool {
         self.probe().is_some_and(Probe::runs_nothing)
     }

@@ -21,7 +21,7 @@ fn a_long_path_makes_a_short_line_in_the_access_log() {
 fn limited_endpoint(limit: &str) -> Server {
     let folder = Folder::new();
     let mut command = folder.command("sh", &[]);
-    let script = format!(r#"{limit}; exec "$0" endpoint --port 0"#);
+    let script = format!(r#"{limit}; exec "$0" endpoint --port 0 --access-log access.log"#);
     Server::start(folder, command.args(["-c", &script, TAKEHOME]))
 }
 

@@ -121,6 +121,7 @@ fn another_api_gets_a_404_that_names_ours_and_uses_up_no_step() {
     ] {
         replies.push(endpoint.post(path, json!({"model": "any", "prompt": "hi"})));
     }
+    replies.push(endpoint.post("/v1/vector_stores", "{}"));
     for reply in replies {
         assert_eq!(reply.status, 404, "{reply:?}");
         let message = reply.json["error"]["message"].as_str().unwrap();

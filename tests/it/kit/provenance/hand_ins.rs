@@ -207,6 +207,9 @@ fn another_candidates_call_fails_and_feedback_does_not_say_whose() {
     );
     let feedback = folder.takehome(&["report", "out", "--feedback", "B 12"]);
     assert!(
+        feedback.stdout.contains("you cannot repeat it") && !feedback.stdout.contains("--only")
+    );
+    assert!(
         !feedback
             .says("another candidate's token")
             .text()
@@ -250,7 +253,7 @@ fn in_a_round_it_does_so_across_runs_until_one_is_forgotten() {
         .says("a17: It has the same request id as copy.");
     folder
         .takehome(&["report", "out", "--forget", "copy"])
-        .says("a17 no longer shares");
+        .says("a17 has their points back");
     assert_eq!(stored(), "pass");
 }
 
@@ -281,4 +284,78 @@ fn a_stored_log_still_vouches_for_its_hand_in() {
         folder.copy(&format!("{stored}/{name}"), &format!("{place}{name}"));
     }
     assert_eq!(statuses(&grade(folder, &["a17"])), "a17=pass");
+}
+
+#[test]
+fn a_copy_under_a_name_that_the_log_lacks_is_pointed_out() {
+    let server = cohort(&["a17", "b12"], &[]);
+    let folder = &server.folder;
+    for (name, status) in [
+        ("A17_final (1)", "pass"),
+        ("B12_final (1)", "review"),
+        ("b123", "pass"),
+    ] {
+        let ran = grade(folder, &["a17", "--name", name]);
+        assert_eq!(statuses(&ran), format!("{name}={status}"));
+        assert_eq!(
+            ran.stderr.contains("with the token of a17"),
+            !name.starts_with('A')
+        );
+    }
+}
+
+#[test]
+fn forgetting_the_owner_of_a_call_neither_clears_a_copy_nor_leaves_their_name() {
+    let server = cohort(&["zq7"], &[]);
+    let folder = &server.folder;
+    folder.sh("cp -R zq7 copy");
+    grade(folder, &["zq7", "copy", "--out", "out"]);
+    folder
+        .takehome(&["report", "out", "--sheet", "copy"])
+        .says("with the token of zq7");
+    folder
+        .takehome(&["report", "out", "--forget", "zq7"])
+        .exits(0);
+    assert_eq!(
+        folder.json("out/results/copy.json")["rows"]["provenance"]["status"],
+        "review"
+    );
+    assert_eq!(folder.sh("grep -rl zq7 out || true").stdout, "");
+}
+
+#[test]
+fn a_late_hand_in_does_not_pass_because_the_log_was_left_out() {
+    let server = cohort(&["a17", "b12"], &[]);
+    let folder = &server.folder;
+    grade(folder, &["a17", "--out", "out"]).exits(0);
+    let late = folder.takehome(&["grade", "a17", "b12", "--out", "out", "--json"]);
+    assert_eq!(
+        statuses(&late.says("grade it again with --access-log")),
+        "a17=review b12=review"
+    );
+    assert_eq!(folder.json("out/results/a17.json")["points"], 2);
+}
+
+#[test]
+fn a_true_run_elsewhere_does_not_vouch_for_the_usual_place() {
+    let server = cohort(&["a17"], &[]);
+    let folder = &server.folder;
+    folder.sh("cp -R a17/out a17/good-run");
+    set_in_receipt(folder, "request_id", json!("req-invented"));
+    assert_eq!(statuses(&grade(folder, &["a17"])), "a17=review");
+    folder.sh("rm a17/out/patch.diff");
+    assert_eq!(statuses(&grade(folder, &["a17"])), "a17=pass");
+}
+
+#[test]
+fn a_token_that_is_handed_in_is_masked_in_the_round() {
+    let server = cohort(&["a17"], &[]);
+    let (folder, token) = (&server.folder, server.folder.read("a17.token"));
+    folder.write("a17/notes.md", format!("I ran it with `{token}`."));
+    grade(folder, &["a17", "--out", "out"]).exits(0);
+    assert_eq!(
+        folder.sh(&format!("grep -rl {token} out || true")).stdout,
+        ""
+    );
+    folder.sh("grep -r 'I ran it with' out/files");
 }

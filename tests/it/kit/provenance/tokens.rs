@@ -187,3 +187,25 @@ fn a_stored_file_of_tokens_still_opens() {
         200
     );
 }
+
+#[test]
+fn a_log_that_is_replaced_while_it_runs_loses_no_later_call() {
+    let server = endpoint(&[]);
+    let token = invite(&server, "a17");
+    call(&server, &token);
+    server.folder.sh("cp access.log saved; mv saved access.log");
+    call(&server, &token);
+    assert_eq!(logged(&server).len(), 2);
+}
+
+#[test]
+fn tokens_that_were_saved_as_utf_16_are_not_spoilt() {
+    let folder = Folder::new();
+    let saved = b"\xff\xfe\n\0";
+    folder.write("tokens", saved);
+    folder
+        .takehome(&["new", "a17", "--for", "a17", "--tokens", "tokens"])
+        .exits(2)
+        .says("UTF-8");
+    assert_eq!(std::fs::read(folder.path("tokens")).unwrap(), saved);
+}
