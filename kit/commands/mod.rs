@@ -1,6 +1,7 @@
 //! The command line: one file for each subcommand.
 
 mod args;
+mod cohort;
 mod endpoint;
 mod fork;
 mod grade;
