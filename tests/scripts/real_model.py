@@ -112,7 +112,7 @@ def record(binaries, port, keep):
         cassette = endpoint.folder / "cassette"
         assert [json.loads(line)["text"] for line in cassette.read_text().splitlines()] == answers
         if keep:
-            shutil.copyfile(cassette, ROOT / "kit/replay/smollm2.jsonl")
+            shutil.copyfile(cassette, ROOT / "kit/commands/replay/smollm2.jsonl")
 
 
 def score(binaries, port, keep):

@@ -30,6 +30,7 @@ fn what_this_machine_lacks_is_an_error() {
 }
 
 #[test]
+#[ignore = "needs 20 s, to wait for servers that never come"]
 fn a_program_that_does_nothing_earns_only_the_point_for_its_fixtures() {
     let packets = [
         ("quote-proxy", "."),

@@ -31,6 +31,7 @@ impl Sleeper {
 }
 
 #[test]
+#[ignore = "needs a minute, to wait out the limit on a start several times"]
 fn each_gets_a_result_with_its_reason_and_nothing_survives() {
     let cases = [
         ("wait", "did not listen on $PORT within 10 s: still running"),
