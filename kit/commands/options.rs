@@ -24,7 +24,7 @@ const REPEATED: [&str; 7] = [
 pub fn jobs(args: &Args, count: usize) -> Result<usize, Quit> {
     let jobs = args
         .number("--jobs", 1..=256)?
-        .unwrap_or(2 * parallel::cores());
+        .unwrap_or(3 * parallel::cores());
     Ok(jobs.min(count).min(machine::room_for_checks()).max(1))
 }
 
