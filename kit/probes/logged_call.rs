@@ -4,13 +4,11 @@
 
 use super::{arguments::Arguments, trial::Trial};
 use crate::endpoint::access_log::{CallDetails, LoggedCall, digest_of};
-use crate::outcome::{CheckOutcome, NotPassed, expect};
+use crate::outcome::{AS_HANDED_IN, CheckOutcome, NotPassed, expect, fail};
 use crate::submission::hand_in::{Document, HandIn};
 use crate::text::{self, clip, mentions};
 use serde_json::Value;
 use std::path::Path;
-
-const NOTHING_SENT: &str = "nothing: the files were read as handed in";
 
 /// What a hand-in is held against.
 pub struct Lookup<'a> {
@@ -45,12 +43,11 @@ pub fn receipt_was_issued(trial: &Trial, arguments: &Arguments) -> CheckOutcome 
     let id = clip(&receipt.id, 100);
     let Some(call) = receipt.call else {
         let received = format!("{id}, which the server never issued");
-        return expect(
-            false,
-            NOTHING_SENT,
+        return Err(fail(
+            AS_HANDED_IN,
             "a request id from the access log",
             &received,
-        );
+        ));
     };
     let Some(call) = &call.details else {
         return Ok(());
@@ -127,7 +124,7 @@ impl Lookup<'_> {
             !candidates
                 .clone()
                 .any(|name| text::is_same_name(name, self.name)),
-            NOTHING_SENT,
+            AS_HANDED_IN,
             "the request id of a call with this candidate's token",
             &format!("{id}, which is of a call with another candidate's token"),
         )?;
@@ -171,7 +168,7 @@ impl Lookup<'_> {
         )))?;
         expect(
             call.task_digest == Some(digest_of(&task.text)),
-            NOTHING_SENT,
+            AS_HANDED_IN,
             &format!("the request id of a call that carried the {path} that we handed out"),
             &format!("{id}, whose call carried another text"),
         )
@@ -185,7 +182,7 @@ fn names_its_host(receipt: &HandedInReceipt, call: &CallDetails) -> CheckOutcome
     let ((name, port), (called_name, called_port)) = (host_and_port(named), host_and_port(called));
     expect(
         name == called_name && (port == called_port || port.is_none() || called_port.is_none()),
-        NOTHING_SENT,
+        AS_HANDED_IN,
         &format!("endpoint_host: {called}, as the access log has it (the port is optional)"),
         &format!("{} names {}", receipt.path, clip(named, 200)),
     )
@@ -239,7 +236,7 @@ fn is_its_reply(patch: Option<Document>, id: &str, call: &CallDetails) -> CheckO
     };
     expect(
         is_reply,
-        NOTHING_SENT,
+        AS_HANDED_IN,
         &format!("the server's reply to {id} as the patch"),
         &received,
     )
