@@ -39,20 +39,43 @@ pub fn quoted(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
-/// The words of a command whose words were `quoted`.
+/// The words of a shell command, without their quotes. Nothing is expanded.
 pub fn unquoted(command: &str) -> Vec<String> {
-    let (mut words, mut is_in_quotes) = (Vec::new(), false);
-    let (mut word, mut characters) = (String::new(), command.chars());
-    while let Some(character) = characters.next() {
-        match character {
-            '\'' => is_in_quotes = !is_in_quotes,
-            '\\' if !is_in_quotes => word.extend(characters.next()),
-            ' ' if !is_in_quotes => words.push(std::mem::take(&mut word)),
+    let mut words = Vec::new();
+    let mut rest = command.trim_start_matches(ends_word);
+    while !rest.is_empty() {
+        let (word, after) = first_word(rest);
+        words.push(word);
+        rest = after.trim_start_matches(ends_word);
+    }
+    words
+}
+
+/// The word with which a shell command begins, without its quotes, and the text after it.
+pub fn first_word(command: &str) -> (String, &str) {
+    let mut word = String::new();
+    let mut open_quote = None;
+    let mut characters = command.chars();
+    loop {
+        let rest = characters.as_str();
+        let Some(character) = characters.next() else {
+            return (word, rest);
+        };
+        match (open_quote, character) {
+            (None, _) if ends_word(character) => return (word, rest),
+            (None, '\'' | '"') => open_quote = Some(character),
+            (None, '\\') => word.extend(characters.next()),
+            (Some('"'), '\\') if characters.as_str().starts_with(['"', '\\', '$', '`']) => {
+                word.extend(characters.next());
+            }
+            (Some(quote), _) if quote == character => open_quote = None,
             _ => word.push(character),
         }
     }
-    words.push(word);
-    words
+}
+
+fn ends_word(character: char) -> bool {
+    " \t\n;&|<>()".contains(character)
 }
 
 /// Whether `text` holds any of `signs`, which are in lower case, in any case.

@@ -35,10 +35,7 @@ pub fn read(
     jobs: usize,
     implied: &[(&str, String)],
 ) -> Result<Options, Quit> {
-    let given = GivenCommands {
-        run: args.get("--run").map(str::to_owned),
-        build: args.get("--build").map(str::to_owned),
-    };
+    let given = GivenCommands::new(args.get("--run"), args.get("--build"));
     let mut repeated_flags = String::new();
     for flag in REPEATED {
         let implied = implied.iter().find(|implied| implied.0 == flag);

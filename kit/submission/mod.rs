@@ -18,7 +18,7 @@ pub use start::{is_code, is_solution, solution_folder};
 pub use unpack::{is_git_url, unpack, unpack_for};
 
 use crate::outcome::{CheckOutcome, NotPassed};
-use crate::text::quoted;
+use crate::text::{first_word, quoted, unquoted};
 use hand_in::{Document, HandIn};
 use mishaps::Mishaps;
 use sandbox::Sandbox;
@@ -182,11 +182,21 @@ impl Submission {
 }
 
 impl GivenCommands {
+    pub fn new(run: Option<&str>, build: Option<&str>) -> GivenCommands {
+        GivenCommands {
+            run: run.map(as_shell_text),
+            build: build.map(as_shell_text),
+        }
+    }
+
     /// The files that the commands name by a path, whether or not it is quoted.
     pub fn files_named(&self) -> Vec<PathBuf> {
         let mut files = Vec::new();
         for command in [&self.run, &self.build].into_iter().flatten() {
-            let words = command.split(['\'', '"']).chain(command.split(' '));
+            let words = unquoted(command);
+            // A path may also be part of a word, as in `sh -c 'exec /path'` or `FILE="/path"`.
+            let parts = command.split(['\'', '"']).chain(command.split(' '));
+            let words = words.iter().map(String::as_str).chain(parts);
             files.extend(
                 words
                     .filter(|word| word.contains('/'))
@@ -207,13 +217,20 @@ impl GivenCommands {
     /// `target/debug`, is taken from the reviewer's own folder.
     fn run_in(&self, root: &Path) -> Option<String> {
         let run = self.run.as_deref()?;
-        let program = run.split(' ').next().unwrap_or_default();
-        let is_ours = self.build.is_none() && program.contains('/') && !root.join(program).exists();
+        let (program, rest) = first_word(run);
+        let is_ours =
+            self.build.is_none() && program.contains('/') && !root.join(&program).exists();
         Some(match std::path::absolute(program) {
-            Ok(path) if is_ours && path.is_file() => {
-                quoted(&path.to_string_lossy()) + &run[program.len()..]
-            }
+            Ok(path) if is_ours && path.is_file() => quoted(&path.to_string_lossy()) + rest,
             _ => run.to_owned(),
         })
     }
+}
+
+/// A command that is only a file's path, as `--run "$PWD/server"` gives, means that file.
+fn as_shell_text(command: &str) -> String {
+    if command.contains('/') && Path::new(command).is_file() {
+        return quoted(command);
+    }
+    command.to_owned()
 }

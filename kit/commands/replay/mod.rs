@@ -113,6 +113,7 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
     let shown = (replay.steps)(&mut transcript).and_then(|()| {
         transcript
             .heading("The score: the rubric is executed against this sample as against anyone's.");
+        // These quotes are for the step's shell. `--run` takes a lone path as it is.
         transcript.run(
             &format!(
                 "takehome grade . --packet {} --run {}",

@@ -17,7 +17,8 @@ pub struct Transcript {
     running: Vec<Process>,
     _scratch: Scratch,
     folder: PathBuf,
-    binaries: PathBuf,
+    /// The `PATH` of every step.
+    search_path: String,
 }
 
 impl Transcript {
@@ -31,7 +32,7 @@ impl Transcript {
             running: Vec::new(),
             _scratch: scratch,
             folder,
-            binaries: binaries.into(),
+            search_path: search_path(binaries)?,
         })
     }
 
@@ -120,16 +121,19 @@ impl Transcript {
             KEPT.into_iter()
                 .filter_map(|name| Some((name, env::var_os(name)?))),
         );
-        command.env(
-            "PATH",
-            format!(
-                "{}:{}",
-                self.binaries.display(),
-                crate::process::system_path()
-            ),
-        );
+        command.env("PATH", &self.search_path);
         command
     }
+}
+
+fn search_path(binaries: &Path) -> Result<String, String> {
+    let folder = binaries.to_string_lossy();
+    if folder.contains(':') {
+        return Err(format!(
+            "cannot put {folder} on PATH: move the programs to a path with no colon"
+        ));
+    }
+    Ok(format!("{folder}:{}", crate::process::system_path()))
 }
 
 fn show(output: &Output) {

@@ -125,16 +125,20 @@ pub fn with_command(root: &Path, command: &str, handed_out: &[String]) -> Result
     let way = Way::launched("--run", Basis::RunSh, command, command);
     let planned = plan(&places, place, &way);
     // The folder that it moves to is where its files will be looked for.
-    let moved = command
-        .strip_prefix("cd ")
-        .and_then(|rest| rest.split_once(" && "))
+    let moved = after_cd(command)
         .filter(|(folder, _)| !tree::leaves_root(folder.as_ref()) && root.join(folder).is_dir());
-    let (folder, run) = moved.unwrap_or(("", command));
+    let (folder, run) = moved.unwrap_or((String::new(), command));
     Ok(Start {
-        folder: folder.into(),
+        folder,
         run: Some(run.into()),
         ..planned
     })
+}
+
+/// The folder and the rest of a command of the form `cd FOLDER && REST`.
+fn after_cd(command: &str) -> Option<(String, &str)> {
+    let (folder, rest) = crate::text::first_word(command.strip_prefix("cd ")?);
+    Some((folder, rest.strip_prefix(" && ")?))
 }
 
 fn plan(places: &[Place], place: &Place, way: &Way) -> Start {
