@@ -48,6 +48,17 @@ pub fn variables(is_build: bool) -> Vec<(&'static str, OsString)> {
     variables
 }
 
+/// The variable that tells Maven its home, which Java would otherwise take from passwd.
+pub fn maven_home(home: &Path) -> (&'static str, String) {
+    let option = format!("-Duser.home={}", home.display());
+    if !option.contains(char::is_whitespace) {
+        return ("MAVEN_OPTS", option);
+    }
+    // Maven splits its own variable at every space. Java's takes quotes, but is echoed on stderr.
+    let escaped = option.replace('"', r#""'"'""#);
+    ("JAVA_TOOL_OPTIONS", format!("\"{escaped}\""))
+}
+
 pub fn toolchains() -> impl Iterator<Item = (&'static str, PathBuf)> {
     let located = TOOLCHAINS.map(|(name, usual)| {
         (

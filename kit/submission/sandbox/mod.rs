@@ -93,7 +93,9 @@ impl Sandbox {
         command
             .env_clear()
             .envs(environment::variables(launch.is_build));
-        command.env("HOME", seen.join("home"));
+        let home = seen.join("home");
+        command.env("HOME", &home);
+        command.envs([environment::maven_home(&home)]);
         if self.enabled {
             command.current_dir("/");
             self.inner(&mut command, launch, &tmp);

@@ -10,9 +10,10 @@ use std::{env, path::Path};
 /// What `/bin/sh` is on a Mac. It takes all that dash takes, and bash's own options too.
 const MAC_SH: &str = "bash -O xpg_echo";
 /// Make exits 2 whatever a recipe did, so recipes run in a shell that keeps their exit code.
-const MAKE_RECIPE_SHELL: &str = r#"printf '%s\n' '#!/bin/sh' 'bash "$@" && exit' 'code=$?; echo $code >"$HOME/.exit-code"; exit $code' >"$HOME/.shell" && chmod +x "$HOME/.shell""#;
+/// It is found through `PATH`, because make would split its path at a space.
+const MAKE_RECIPE_SHELL: &str = r#"mkdir -p "$HOME/.local/bin" && printf '%s\n' '#!/bin/sh' 'bash "$@" && exit' 'code=$?; echo $code >"$HOME/.exit-code"; exit $code' >"$HOME/.local/bin/recipe-shell" && chmod +x "$HOME/.local/bin/recipe-shell""#;
 const RECIPE_EXIT: &str =
-    r#"SHELL="$HOME/.shell" || exit "$(cat "$HOME/.exit-code" 2>/dev/null || echo 127)""#;
+    r#"SHELL=recipe-shell || exit "$(cat "$HOME/.exit-code" 2>/dev/null || echo 127)""#;
 
 pub fn ways(place: &Place) -> Vec<Way> {
     let mut ways = Vec::from_iter(place.file("run.sh").map(|file| run_sh(place, file)));

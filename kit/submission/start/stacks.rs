@@ -3,8 +3,8 @@
 use super::place::Place;
 use super::{entry, go, java, launchers, node, python};
 
-/// Set for every build and start. Java takes its home from passwd, and Go would fetch a newer self.
-pub const TOOL_SETTINGS: &str = r#"export GOTOOLCHAIN=local GOFLAGS=-modcacherw MAVEN_OPTS="-Duser.home=$HOME" GRADLE_USER_HOME="$HOME/.gradle" npm_config_update_notifier=false PIP_DISABLE_PIP_VERSION_CHECK=1"#;
+/// Set for every build and start. Gradle takes its home from passwd, and Go would fetch a newer self.
+pub const TOOL_SETTINGS: &str = r#"export GOTOOLCHAIN=local GOFLAGS=-modcacherw GRADLE_USER_HOME="$HOME/.gradle" npm_config_update_notifier=false PIP_DISABLE_PIP_VERSION_CHECK=1"#;
 /// Cargo hands the binary that it would run to a runner, and ours only prints its path.
 const CARGO_BUILD: &str = r#"cargo run --quiet --config 'target."cfg(all())".runner="echo"'"#;
 
