@@ -35,6 +35,12 @@ pub fn remove_paths(result: &mut GradeResult, round: &Path, stand_in: &str) {
     folders.sort_by_key(|folder| std::cmp::Reverse(folder.as_os_str().len()));
     for text in result.evidence_mut() {
         *text = replace_word(text, &source.to_string_lossy(), stand_in);
+        // `with_short_paths` would cut a folder's name at a space or a quote, and leave its start.
+        for spelling in folders.iter().flat_map(|folder| spellings(folder)) {
+            if spelling.contains(ends_path) {
+                *text = replace_word(text, &spelling, "…");
+            }
+        }
         *text = with_short_paths(text);
         for folder in &folders {
             *text = replace_word(text, &folder.to_string_lossy(), "…");
@@ -55,6 +61,14 @@ pub fn remove_paths(result: &mut GradeResult, round: &Path, stand_in: &str) {
     for message in messages {
         *message = replace_word(message, &file_name, stand_in);
     }
+}
+
+/// A folder as it is, inside double quotes, and inside a shell's single quotes.
+fn spellings(folder: &Path) -> [String; 3] {
+    let plain = folder.to_string_lossy().into_owned();
+    let in_string = plain.replace('\\', r"\\").replace('"', r#"\""#);
+    let in_command = plain.replace('\'', r"'\''");
+    [plain, in_string, in_command]
 }
 
 /// Replaces `word` wherever it is not part of a longer one. `Ada Quill` matches `ada-quill`.
@@ -91,14 +105,17 @@ fn after<'a>(text: &'a str, word: &str) -> Option<&'a str> {
 
 /// A traceback can show a home folder, or where the copy lay, on whichever laptop graded it.
 fn with_short_paths(text: &str) -> String {
-    let is_gap = |character: char| character.is_whitespace() || "\"'(=".contains(character);
-    let words = text.split_inclusive(is_gap);
+    let words = text.split_inclusive(ends_path);
     words
         .map(|word| match in_scratch(word).or_else(|| in_a_home(word)) {
             Some(inside) => format!("…{inside}"),
             None => word.to_owned(),
         })
         .collect()
+}
+
+fn ends_path(character: char) -> bool {
+    character.is_whitespace() || "\"'(=".contains(character)
 }
 
 fn in_scratch(path: &str) -> Option<&str> {
