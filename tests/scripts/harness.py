@@ -121,14 +121,15 @@ def request(port, path, body=None, timeout=120):
 def nginx(folder, servers):
     """One worker, with no access log. `servers` is the inside of its http block."""
     kinds = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
-    paths = " ".join(f"{kind}_temp_path {folder};" for kind in kinds)
+    # Paths are relative to the prefix, so that the folder's name needs no quotes.
+    paths = " ".join(f"{kind}_temp_path .;" for kind in kinds)
     config = Path(folder) / f"nginx-{free_port()}.conf"
     config.write_text(
-        f"daemon off; master_process off; pid {config}.pid; error_log stderr;"
+        f"daemon off; master_process off; pid {config.name}.pid; error_log stderr;"
         "events { worker_connections 4096; }"
         f"http {{ access_log off; keepalive_requests 100000000; {paths} {servers} }}"
     )
-    return Server(["nginx", "-e", "stderr", "-c", config])
+    return Server(["nginx", "-e", "stderr", "-p", folder, "-c", config])
 
 
 def instant_model(folder, port):
@@ -165,8 +166,9 @@ def wrk(port, path, body, connections, seconds):
                     latency:percentile(50), latency:percentile(99))
             end""")
         script.flush()
-        command = f"wrk -t1 -c{connections} -d{seconds}s --timeout 60s -s {script.name}".split()
-        output = subprocess.check_output([*command, f"http://127.0.0.1:{port}{path}"], text=True)
+        command = f"wrk -t1 -c{connections} -d{seconds}s --timeout 60s".split()
+        command += ["-s", script.name, f"http://127.0.0.1:{port}{path}"]
+        output = subprocess.check_output(command, text=True)
     requests, errors, micros, p50, p99 = map(float, output.splitlines()[-1].split())
     rate = requests / micros * 1e6
     return {

@@ -11,7 +11,7 @@ mod scorecard;
 mod scorecard_evidence;
 mod status_budget;
 
-use crate::support::{Folder, repository, share_of_machine};
+use crate::support::{Folder, Quoted, repository, share_of_machine};
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::{env, fs, thread};
@@ -123,7 +123,7 @@ impl Case {
         let copy = repository(&kept).join(test.trim_start_matches("calibration/"));
         fs::create_dir_all(&copy).unwrap();
         self.folder
-            .sh(&format!("cp -Rf {SUBMISSION}/. '{}'", copy.display()));
+            .sh(&format!("cp -Rf {SUBMISSION}/. {}", Quoted(copy)));
     }
 }
 

@@ -7,7 +7,7 @@ use super::{
     Case,
     quote_proxy::{BLOCKED, HUMAN, NO_CODE},
 };
-use crate::support::{repository, run};
+use crate::support::{Quoted, repository, run};
 use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 use std::{env, fs, sync::LazyLock};
@@ -36,7 +36,7 @@ fn submission() -> Case {
 }
 
 fn command(fault: &str) -> String {
-    format!("'{}' {fault}", SERVER.display())
+    format!("{} {fault}", Quoted(&*SERVER))
 }
 
 /// `fault` is a variant of the server's `Fault`.

@@ -1,7 +1,7 @@
 //! The status-budget packet: right submissions, and then `careful` with one fault at a time.
 
 use super::Case;
-use crate::support::repository;
+use crate::support::{Quoted, repository};
 use serde_json::json;
 
 const HANDLER: &str = "def do_GET(self):";
@@ -131,7 +131,7 @@ fn the_starter_with_the_one_route_added_shows_no_finding() {
     let starter = repository("packets/status-budget/starter/sample_solution/server.py");
     let route = "elif self.path.startswith('/status'):\n            self.answer(200, {'ok': True, 'rev': 'unknown'})\n        else:";
     let result = careful()
-        .sh(&format!("cp '{}' sample_solution", starter.display()))
+        .sh(&format!("cp {} sample_solution", Quoted(starter)))
         .edit("else:", route)
         .moves_nothing();
     assert_eq!(result["undecided"], json!([]));

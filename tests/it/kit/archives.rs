@@ -1,5 +1,5 @@
-use super::grade::{STATUS_SERVICE, grade_status};
-use crate::support::{Folder, Ran, TAKEHOME, run};
+use super::grade::{QUOTED_STATUS_SERVICE, grade_status};
+use crate::support::{Folder, QUOTED_TAKEHOME, Ran, run};
 
 fn python(folder: &Folder, script: &str) {
     run(folder
@@ -14,7 +14,7 @@ const COMMIT: &str = "git add -A; git -c user.name=x -c user.email=x@example.com
 /// A right answer in `work`, which starts only if the shell's `condition` holds in its folder.
 fn answer_if(condition: &str) -> Folder {
     let folder = Folder::new();
-    let script = format!("#!/bin/sh\n{condition} && exec '{STATUS_SERVICE}'\n");
+    let script = format!("#!/bin/sh\n{condition} && exec {QUOTED_STATUS_SERVICE}\n");
     folder
         .write("work/sample_solution/run.sh", script)
         .write("work/status_note.md", "I stopped.");
@@ -59,11 +59,12 @@ fn is_an_error(folder: &Folder, source: &str, words: &str) {
 #[ignore = "needs Python and unzip"]
 fn archives_as_people_send_them_are_graded() {
     let folder = Folder::new();
+    let service = serde_json::json!(QUOTED_STATUS_SERVICE.to_string());
     python(
         &folder,
         &format!(
             r##"
-files = {{"Sample_Solution/run.sh": "\ufeff#!/bin/sh\r\nexec '{STATUS_SERVICE}'\r\n", "STATUS_NOTE.MD": "I stopped.".encode("utf-16")}}
+files = {{"Sample_Solution/run.sh": "\ufeff#!/bin/sh\r\nexec " + {service} + "\r\n", "STATUS_NOTE.MD": "I stopped.".encode("utf-16")}}
 with zipfile.ZipFile("mac é.zip", "w") as archive:
     archive.writestr("__MACOSX/._x", "junk")
     archive.writestr(".DS_Store", "junk")
@@ -415,15 +416,17 @@ fn a_repositorys_history_is_searched_and_the_row_can_be_repeated() {
     committed(&folder);
     folder.sh(&format!("cd work; rm .env; {COMMIT}"));
     let url = format!("file://{}", folder.path("work").display());
-    let words = format!(
-        "grade --packet ops-service --only secrets_absent --json --run {}",
-        env!("CARGO_BIN_EXE_ops-service")
-    );
-    let ran = folder.takehome(&[Vec::from_iter(words.splitn(8, ' ')), vec![&url]].concat());
-    let found = ran.exits(1).says("a credential at .env:1").text();
-    let flags = found.split("\"takehome grade").nth(1).unwrap();
-    let flags = flags.split('"').next().unwrap();
-    let again = folder.sh(&format!("'{TAKEHOME}' grade {flags} || [ $? = 1 ]"));
+    let mut words =
+        Vec::from_iter("grade --packet ops-service --only secrets_absent --json".split(' '));
+    words.extend(["--run", env!("CARGO_BIN_EXE_ops-service"), &url]);
+    let ran = folder
+        .takehome(&words)
+        .exits(1)
+        .says("a credential at .env:1");
+    let result = &ran.results()[0];
+    let repeat = result["rows"]["secrets_absent"]["repeat"].as_str().unwrap();
+    let flags = repeat.strip_prefix("takehome grade").unwrap();
+    let again = folder.sh(&format!("{QUOTED_TAKEHOME} grade {flags} || [ $? = 1 ]"));
     again.says("work: ops-service").says(".env:1");
 }
 

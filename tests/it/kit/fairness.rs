@@ -1,9 +1,9 @@
 //! Our own trouble, and our own load, never count against a candidate.
 
-use super::grade::{STATUS_SERVICE, grade_status, with_note};
+use super::grade::{QUOTED_STATUS_SERVICE, grade_status, with_note};
 use super::manual::packet;
 use super::stacks::{SH, answer, assert_error, grade};
-use crate::support::TAKEHOME;
+use crate::support::{QUOTED_TAKEHOME, Quoted};
 
 #[test]
 fn what_this_machine_lacks_is_an_error() {
@@ -65,7 +65,7 @@ fn a_program_that_does_nothing_earns_only_the_point_for_its_fixtures() {
 #[test]
 fn too_few_descriptors_are_an_error() {
     let folder = answer(&[("run.sh", SH)]);
-    let script = format!("ulimit -n 40; '{TAKEHOME}' grade a --packet ./p --json || true");
+    let script = format!("ulimit -n 40; {QUOTED_TAKEHOME} grade a --packet ./p --json || true");
     assert_error(&folder.sh(&script).results()[0], "ulimit -n");
 }
 
@@ -97,10 +97,7 @@ fn an_install_at_the_start_is_told_where_the_network_is() {
 
 /// Outside the sandbox, each run of this notes its start and end in one file.
 fn noting(log: &std::path::Path, work: &str) -> String {
-    format!(
-        "echo + >>'{0}'; {work}; echo - >>'{0}'; {SH}",
-        log.display()
-    )
+    format!("echo + >>{0}; {work}; echo - >>{0}; {SH}", Quoted(log))
 }
 
 #[test]
@@ -109,8 +106,8 @@ fn a_late_run_is_tried_again_before_it_counts() {
         let folder = answer(&[]);
         let log = folder.path("log");
         let work = format!(
-            "[ $(grep -c + '{}') -gt {slow_runs} ] || sleep 60",
-            log.display()
+            "[ $(grep -c + {}) -gt {slow_runs} ] || sleep 60",
+            Quoted(&log)
         );
         folder.write("a/run.sh", noting(&log, &work));
         folder.edit("p/CHECKS.yml", "exit: 3", "exit: 3, within_ms: 1500");
@@ -145,7 +142,7 @@ fn checks_share_a_server_and_a_failure_spoils_no_other() {
         let log = folder.path("log");
         folder.write(
             "a/run.sh",
-            format!("echo >>'{}'; exec '{STATUS_SERVICE}'", log.display()),
+            format!("echo >>{}; exec {QUOTED_STATUS_SERVICE}", Quoted(&log)),
         );
         assert_eq!(grade(&folder, &["--sandbox", "off"])["points"], points);
         assert_eq!(folder.read("log").len(), starts, "{third}");
@@ -164,10 +161,7 @@ fn a_copy_is_removed_when_its_check_ends() {
         "p/CHECKS.yml",
         folder.read("p/CHECKS.yml") + &String::from_iter(more),
     );
-    let count = format!(
-        "ls -d ../../run-* | wc -l >>'{}'",
-        folder.path("log").display()
-    );
+    let count = format!("ls -d ../../run-* | wc -l >>{}", Quoted(folder.path("log")));
     folder.write("a/run.sh", format!("{count}; {SH}"));
     assert_eq!(grade(&folder, &["--sandbox", "off"])["points"], 1);
     let counts = Vec::from_iter(
@@ -192,7 +186,7 @@ fn a_cohort_has_no_more_starts_at_once_than_cores() {
         folder.write(&format!("{name}/run.sh"), noting(&log, "sleep 0.3"));
     }
     folder.sh(&format!(
-        "'{TAKEHOME}' grade {} --packet status-budget --sandbox off --jobs {count} || true",
+        "{QUOTED_TAKEHOME} grade {} --packet status-budget --sandbox off --jobs {count} || true",
         names.join(" ")
     ));
     let (mut running, mut most) = (0, 0);

@@ -1,10 +1,11 @@
 //! The grader's own promises: how it starts things, what drives the score, and what it prints.
 
 use crate::calibration::summary;
-use crate::support::{Folder, Ran, TAKEHOME, repository, run};
+use crate::support::{Folder, QUOTED_TAKEHOME, Quoted, Ran, TAKEHOME, repository, run};
 use serde_json::{Value, json};
 
 pub const STATUS_SERVICE: &str = env!("CARGO_BIN_EXE_status-service");
+pub const QUOTED_STATUS_SERVICE: Quoted<&str> = Quoted(STATUS_SERVICE);
 
 /// The quickest whole grading that needs nothing but Rust.
 pub fn grade_status(folder: &Folder, words: &[&str]) -> Ran {
@@ -126,7 +127,9 @@ fn a_failure_can_be_fixed_and_repeated_from_its_output_alone() {
         .next()
         .unwrap();
     assert_eq!(
-        folder.sh(&format!("'{TAKEHOME}'{repeat} || true")).stdout,
+        folder
+            .sh(&format!("{QUOTED_TAKEHOME}{repeat} || true"))
+            .stdout,
         ran.stdout
     );
     let read = "import xml.etree.ElementTree as x; print(x.parse('j.xml').find('*/testcase[failure]').attrib)";
@@ -171,7 +174,7 @@ fn what_cannot_be_started_is_the_graders_trouble_and_no_failure() {
 #[test]
 fn the_build_runs_once_in_a_copy_and_its_failure_is_shown() {
     let folder = with_note(&["a"]);
-    let start = format!("[ \"$(cat built)\" = once ] && exec '{STATUS_SERVICE}'");
+    let start = format!("[ \"$(cat built)\" = once ] && exec {QUOTED_STATUS_SERVICE}");
     folder
         .takehome(&[
             "grade",

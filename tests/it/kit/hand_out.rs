@@ -1,8 +1,8 @@
 //! `takehome new`, `takehome replay`, and the command line itself.
 
-use crate::support::{Folder, TAKEHOME, run};
+use crate::support::{Folder, QUOTED_TAKEHOME, TAKEHOME, run};
 
-const SCORES: [(&str, &str); 5] = [
+pub const SCORES: [(&str, &str); 5] = [
     (
         "quote-proxy",
         "14 of 20 points proved, 6 awaiting review.\n",
@@ -39,7 +39,7 @@ fn a_replay_without_its_sample_names_the_build_command() {
     let folder = Folder::new();
     folder
         .sh(&format!(
-            "cp '{TAKEHOME}' .; ./takehome replay || echo exit $?"
+            "cp {QUOTED_TAKEHOME} .; ./takehome replay || echo exit $?"
         ))
         .says("cargo build --bins")
         .says("exit 3");

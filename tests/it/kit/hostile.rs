@@ -1,7 +1,7 @@
 //! Submissions that misbehave, in the sandbox where there is one and outside it.
 
-use super::grade::{STATUS_SERVICE, with_note};
-use crate::support::{Folder, PROXY, TAKEHOME, at_once, wait_for};
+use super::grade::{QUOTED_STATUS_SERVICE, with_note};
+use crate::support::{Folder, PROXY, Quoted, TAKEHOME, at_once, wait_for};
 use std::process::{Command, Stdio};
 
 /// A `sleep` that no other test starts, so that it can be told apart in `ps`.
@@ -70,7 +70,7 @@ fn each_gets_a_result_with_its_reason_and_nothing_survives() {
 #[test]
 fn a_flood_blocks_the_search_for_secrets_and_no_other_row() {
     let folder = Folder::new();
-    let start = format!("head -c 9000000 /dev/zero; exec '{PROXY}'");
+    let start = format!("head -c 9000000 /dev/zero; exec {}", Quoted(PROXY));
     let grade = |row| folder.takehome(&["grade", ".", "--run", &start, "--only", row]);
     grade("secret_hygiene")
         .exits(1)
@@ -101,7 +101,7 @@ fn a_killed_grader_leaves_its_finished_results_and_nothing_else() {
         ]);
         command.args([
             "--run",
-            &format!("sh forks; exec '{STATUS_SERVICE}'"),
+            &format!("sh forks; exec {QUOTED_STATUS_SERVICE}"),
             "--sandbox",
             ["auto", "off"][index],
         ]);

@@ -1,6 +1,6 @@
 //! The examples in the manual, run as they are printed.
 
-use crate::support::{Folder, PROXY, TAKEHOME, repository};
+use crate::support::{Folder, PROXY, QUOTED_TAKEHOME, repository};
 use std::collections::BTreeSet;
 
 struct Block {
@@ -87,7 +87,9 @@ fn the_reviewers_steps_lead_from_a_hand_out_to_feedback() {
     for block in blocks("docs/reviewers.md") {
         if block.language == "sh" && !block.text.starts_with("cargo install") {
             printed += &folder
-                .sh(&block.text.replace("takehome ", &format!("'{TAKEHOME}' ")))
+                .sh(&block
+                    .text
+                    .replace("takehome ", &format!("{QUOTED_TAKEHOME} ")))
                 .text();
         }
     }
@@ -122,7 +124,7 @@ fn the_tutorial_ends_in_a_verified_packet_with_no_name_left_unexplained() {
         match language.as_str() {
             "sh" => {
                 printed += &folder
-                    .sh(&text.replace("takehome ", &format!("'{TAKEHOME}' ")))
+                    .sh(&text.replace("takehome ", &format!("{QUOTED_TAKEHOME} ")))
                     .stdout
             }
             "diff" => _ = folder.edit(&file, &side('+'), &side('-')),
@@ -139,7 +141,7 @@ fn the_tutorial_ends_in_a_verified_packet_with_no_name_left_unexplained() {
         "{printed}"
     );
     folder.sh("cp -R headlines/sample_solution headlines/FAILURES.md handout");
-    let candidates_run = folder.sh(&format!("cd handout; '{TAKEHOME}' grade . --packet ."));
+    let candidates_run = folder.sh(&format!("cd handout; {QUOTED_TAKEHOME} grade . --packet ."));
     candidates_run
         .says("handout: headlines,")
         .says("16 of 22 points proved");

@@ -7,6 +7,7 @@ mod hand_out;
 mod hostile;
 mod manual;
 mod packets;
+mod paths;
 mod provenance;
 mod report;
 mod round;

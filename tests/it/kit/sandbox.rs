@@ -1,5 +1,5 @@
-use super::grade::{STATUS_SERVICE, with_note};
-use crate::support::{Folder, Ran, TAKEHOME, mock::Mock, run};
+use super::grade::{QUOTED_STATUS_SERVICE, STATUS_SERVICE, with_note};
+use crate::support::{Folder, Quoted, Ran, TAKEHOME, mock::Mock, run};
 
 fn grade(folder: &Folder, path: &str, words: &[&str]) -> Ran {
     let mut command = folder.command(TAKEHOME, &[("PATH", path)]);
@@ -17,7 +17,7 @@ fn a_submission_reaches_nothing_of_the_reviewers() {
         .write("home/diary", "x")
         .write("home/.cargo/credentials.toml", "x")
         .sh("mkdir out home/.cargo/bin");
-    let (root, url) = (folder.0.display(), outside.url("/"));
+    let (root, url) = (Quoted(&folder.0), outside.url("/"));
     let tries = [
         format!("cat {root}/home/diary"),
         format!("cat {root}/home/.cargo/credentials.toml"),
@@ -33,7 +33,7 @@ fn a_submission_reaches_nothing_of_the_reviewers() {
             .map(|line| format!("{line} >/dev/null 2>&1 && printf Y || printf n\n")),
     );
     folder.write("a/run.sh", script + "exit 1");
-    let path = format!("{root}/home/.cargo/bin:/usr/bin:/bin");
+    let path = format!("{}/home/.cargo/bin:/usr/bin:/bin", folder.0.display());
     grade(
         &folder,
         &path,
@@ -54,7 +54,7 @@ fn the_build_has_the_network_and_a_toolchain_under_the_home_works() {
         "home/.nvm/v1/bin/tool",
         "#!/bin/sh\nexec \"$NVM_DIR/v1/libexec/real\"",
     );
-    folder.sh(&format!("chmod +x home/.nvm/v1/bin/tool; mkdir home/.nvm/v1/libexec; cp '{STATUS_SERVICE}' home/.nvm/v1/libexec/real"));
+    folder.sh(&format!("chmod +x home/.nvm/v1/bin/tool; mkdir home/.nvm/v1/libexec; cp {QUOTED_STATUS_SERVICE} home/.nvm/v1/libexec/real"));
     folder
         .write("a/run.sh", "exec tool")
         .write("a/build.sh", format!("curl -s -d x {}", registry.url("/")));
@@ -91,7 +91,7 @@ fn pip_in_a_build_script_installs_into_the_submissions_own_python() {
 fn submissions_with_one_fixed_port_run_side_by_side() {
     let (folder, start) = (
         with_note(&["a", "b", "c"]),
-        format!("PORT=8080 exec '{STATUS_SERVICE}'"),
+        format!("PORT=8080 exec {QUOTED_STATUS_SERVICE}"),
     );
     grade(
         &folder,
@@ -133,7 +133,7 @@ fn without_bubblewrap_auto_warns_once_and_require_refuses() {
 /// Grades the submission `a` after the bash commands `setup`, which may put a `$wrapper` in front.
 fn grade_after(folder: &Folder, setup: &str, sandbox: &str) -> Ran {
     let script = format!(
-        r#"program=$0; {setup}; exec $wrapper "$program" grade a --packet status-budget --sandbox {sandbox}"#
+        r#"program=$0; {setup}; exec "${{wrapper[@]}}" "$program" grade a --packet status-budget --sandbox {sandbox}"#
     );
     let mut command = folder.command("bash", &[("PATH", "/usr/bin:/bin")]);
     run(command
@@ -145,7 +145,7 @@ fn grade_after(folder: &Folder, setup: &str, sandbox: &str) -> Ran {
 const AS_A_USER: &str = r#"mkdir -p tmp; export TMPDIR=$PWD/tmp
     if [ "$(id -u)" = 0 ]; then
         cp "$0" takehome; program=$PWD/takehome; chown -R 65534 .
-        wrapper='setpriv --reuid 65534 --regid 65534 --clear-groups'
+        wrapper=(setpriv --reuid 65534 --regid 65534 --clear-groups)
     fi"#;
 
 /// A script that prints Y for each line that succeeds and n for each that fails, and then fails.
@@ -177,7 +177,7 @@ fn no_inherited_descriptor_reaches_a_build_or_a_start() {
 #[ignore = "needs bubblewrap"]
 fn a_path_folder_shows_its_programs_and_nothing_else() {
     let folder = with_note(&["a"]);
-    let root = folder.0.display();
+    let root = Quoted(&folder.0);
     for programs in ["one", "one two three four five"] {
         folder
             .write("tools/inbox/rival.py", "x")
@@ -187,7 +187,7 @@ fn a_path_folder_shows_its_programs_and_nothing_else() {
         let reads = ["inbox/rival.py", "notes.txt", "diary"]
             .map(|name| format!("grep x {root}/tools/{name}"));
         folder.write("a/run.sh", tries(&["one", &reads[0], &reads[1], &reads[2]]));
-        let path = format!("{root}/tools:/usr/bin:/bin");
+        let path = format!("{}/tools:/usr/bin:/bin", folder.0.display());
         grade(&folder, &path, &["a", "--sandbox", "require"]).says("<Ynnn>");
         grade(&folder, &path, &["a", "--sandbox", "off"]).says("<YYYY>");
     }
@@ -197,7 +197,7 @@ fn a_path_folder_shows_its_programs_and_nothing_else() {
 #[ignore = "needs bubblewrap"]
 fn linked_tools_work_with_their_libraries_and_the_home_stays_hidden() {
     let folder = with_note(&["a"]);
-    let root = folder.0.display();
+    let root = Quoted(&folder.0);
     let reads_its =
         |library| format!("#!/bin/sh\ncat \"$(dirname \"$(readlink -f \"$0\")\")/{library}\"");
     folder
@@ -219,7 +219,7 @@ fn linked_tools_work_with_their_libraries_and_the_home_stays_hidden() {
         "a/run.sh",
         tries(&["brewed", "own", "loose", &reads[0], &reads[1], &reads[2]]),
     );
-    let path = format!("{root}/home/linked/bin:/usr/bin:/bin");
+    let path = format!("{}/home/linked/bin:/usr/bin:/bin", folder.0.display());
     grade(&folder, &path, &["a", "--sandbox", "require"]).says("<YYYnnn>");
 }
 
@@ -234,11 +234,11 @@ fn a_linked_resolv_conf_is_followed() {
             "a/build.sh",
             format!(
                 "cat /etc/resolv.conf {}/wsl/other >seen; true",
-                folder.0.display()
+                Quoted(&folder.0)
             ),
         )
         .write("a/run.sh", "echo \"<$(cat seen)>\"; exit 1");
-    let own_etc = r#"wrapper="bwrap --dev-bind / / --tmpfs /etc --ro-bind-try /etc/alternatives /etc/alternatives --symlink $PWD/wsl/resolv.conf /etc/resolv.conf""#;
+    let own_etc = r#"wrapper=(bwrap --dev-bind / / --tmpfs /etc --ro-bind-try /etc/alternatives /etc/alternatives --symlink "$PWD/wsl/resolv.conf" /etc/resolv.conf)"#;
     grade_after(&folder, own_etc, "require").says("<# the linked file>");
 }
 

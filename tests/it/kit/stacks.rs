@@ -1,7 +1,7 @@
 //! Each way to start a submission, on the smallest exercise: print the variable WORD, and exit 3.
 
 use super::manual::packet;
-use crate::support::{Folder, TAKEHOME, at_once};
+use crate::support::{Folder, QUOTED_TAKEHOME, at_once};
 use serde_json::Value;
 
 const CHECKS: &str = r#"version: 1
@@ -61,7 +61,7 @@ fn suggestion_works(files: Files) {
     assert_error(&result, "add run.sh");
     let first_line = result["error"].as_str().unwrap().lines().next().unwrap();
     let flags = first_line.split_once("choose with ").unwrap().1;
-    folder.sh(&format!("'{TAKEHOME}' grade a --packet ./p {flags}"));
+    folder.sh(&format!("{QUOTED_TAKEHOME} grade a --packet ./p {flags}"));
 }
 
 #[test]

@@ -9,12 +9,23 @@ use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::time::{Duration, Instant};
-use std::{fs, net::TcpListener, thread};
+use std::{fmt, fs, net::TcpListener, thread};
 
 pub const TAKEHOME: &str = env!("CARGO_BIN_EXE_takehome");
 pub const PROXY: &str = env!("CARGO_BIN_EXE_quote-proxy");
 /// Far beyond any honest wait: it only turns a hang into a failure.
 pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const QUOTED_TAKEHOME: Quoted<&str> = Quoted(TAKEHOME);
+
+/// Shows a path as one word for a shell.
+pub struct Quoted<P>(pub P);
+
+impl<P: AsRef<Path>> fmt::Display for Quoted<P> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let path = self.0.as_ref().to_string_lossy();
+        write!(out, "'{}'", path.replace('\'', r"'\''"))
+    }
+}
 
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)

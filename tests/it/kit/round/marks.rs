@@ -1,7 +1,7 @@
 //! Two reviewers, and what becomes of their marks.
 
 use super::{CHECKS, column, grade, inbox, mark, report, round};
-use crate::support::{TAKEHOME, at_once};
+use crate::support::{QUOTED_TAKEHOME, TAKEHOME, at_once};
 use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -104,7 +104,7 @@ fn a_mark_for_nothing_is_reported_and_removable_and_goes_to_no_newcomer() {
         .lines()
         .filter_map(|line| line.split_once("run report with "))
     {
-        folder.sh(&format!("'{TAKEHOME}' report out {flags}"));
+        folder.sh(&format!("{QUOTED_TAKEHOME} report out {flags}"));
     }
     assert!(!report(&folder, &[]).stderr.contains("warning"));
 }
@@ -155,8 +155,8 @@ fn a_kill_at_any_moment_loses_no_saved_mark() {
 fn each_file_is_as_open_as_the_rounds_folder() {
     let folder = inbox(&["a17"]);
     folder.sh(&format!(
-        "mkdir -m 770 out; umask 077; '{TAKEHOME}' grade a17 --packet ./greeter --out out
-        '{TAKEHOME}' report out --by lead --mark a17:notes=1"
+        "mkdir -m 770 out; umask 077; {QUOTED_TAKEHOME} grade a17 --packet ./greeter --out out
+        {QUOTED_TAKEHOME} report out --by lead --mark a17:notes=1"
     ));
     for path in folder.sh("find out").stdout.lines() {
         let about = folder.path(path).metadata().unwrap();

@@ -1,7 +1,7 @@
 //! What is made of a round after the marks, and forgetting.
 
 use super::{column, grade, inbox, mark, report, round};
-use crate::support::TAKEHOME;
+use crate::support::QUOTED_TAKEHOME;
 
 #[test]
 fn the_report_is_ranked_and_shows_a_part_mark_as_one() {
@@ -98,7 +98,7 @@ fn feedback_says_why_and_how_to_repeat_and_nothing_private() {
         .find_map(|line| line.strip_prefix("takehome "))
         .unwrap();
     folder.sh(&format!(
-        "cd inbox/a17; '{TAKEHOME}' {repeat} | grep 'FAIL  *greets'"
+        "cd inbox/a17; {QUOTED_TAKEHOME} {repeat} | grep 'FAIL  *greets'"
     ));
 }
 
