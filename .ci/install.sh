@@ -12,7 +12,8 @@ install=(cargo install --quiet --locked --target-dir "$PWD/target")
 cargo package --quiet --no-verify --allow-dirty --manifest-path "$root/Cargo.toml" --target-dir target
 tar -xzf target/package/takehome-*.crate
 "${install[@]}" --root from-package --path takehome-*/
-"${install[@]}" --root from-git --git "file://$root"
+url=$(python3 -c 'import pathlib, sys; print(pathlib.Path(sys.argv[1]).as_uri())' "$root")
+"${install[@]}" --root from-git --git "$url"
 
 bundle() {
     "$root/kit/airgap.sh" "${@:2}" "$1.tar.gz" >"$1.log" 2>&1 || { cat "$1.log" && return 1; }

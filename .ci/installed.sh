@@ -4,7 +4,11 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=.ci/background.sh
 source "$root/.ci/background.sh"
-forms=${1:-$work/forms}
+# People keep the kit, their home and their temporary files at paths like this one.
+awkward="it's a café"
+forms=${1:-$work/$awkward}
+kit="/$awkward/kit"
+home="/home/$awkward"
 (($#)) || "$root/.ci/install.sh" "$forms"
 
 # A machine with the system's own programs, one form of the kit and one answer. It has no network,
@@ -14,15 +18,16 @@ on_a_laptop() {
     for path in /usr /bin /lib /lib64 /etc; do
         view+=(--ro-bind-try "$path" "$path")
     done
-    while read -r path; do
+    while IFS= read -r path; do
         view+=(--ro-bind /dev/null "$path")
     done < <(find /usr -type f -executable \( -name cargo -o -name rustc -o -name rustup \))
     [[ $root != /usr/* ]] || view+=(--tmpfs "$root")
     # The grader's own sandbox cannot start under a /proc of bubblewrap's making.
     bwrap --unshare-net "${view[@]}" --dev /dev --bind /proc /proc \
-        --tmpfs /tmp --tmpfs /home --chdir /home \
-        --clearenv --setenv HOME /home --setenv PATH /kit/bin:/usr/bin:/bin \
-        --ro-bind "$forms/$1" /kit \
+        --tmpfs /tmp --dir "/tmp/$awkward" --tmpfs "$home" --chdir "$home" \
+        --clearenv --setenv HOME "$home" --setenv TMPDIR "/tmp/$awkward" \
+        --setenv PATH "$kit/bin:/usr/bin:/bin" \
+        --ro-bind "$forms/$1" "$kit" \
         --ro-bind "$root/tests/calibration/quote-proxy/plain" /answer \
         --ro-bind "$root/.ci/laptop.sh" /laptop.sh \
         /laptop.sh "${@:2}"
@@ -36,7 +41,7 @@ with_rust_and_no_network() {
 
 start from-package on_a_laptop from-package takehome replay
 start from-git on_a_laptop from-git takehome replay
-start with-binaries on_a_laptop with-binaries /kit/sample_solution/replay.sh
+start with-binaries on_a_laptop with-binaries "$kit/sample_solution/replay.sh"
 start with-crates with_rust_and_no_network
 for form in from-package from-git with-binaries with-crates; do
     echo "-- $form"
