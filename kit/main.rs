@@ -6,9 +6,9 @@
 mod commands;
 mod digest;
 mod endpoint;
-mod fields;
 mod grading;
 mod http;
+mod json_object;
 mod outcome;
 mod packet;
 mod parallel;
@@ -20,6 +20,7 @@ mod round;
 mod scratch;
 mod submission;
 mod text;
+mod text_file;
 
 #[cfg(test)]
 #[path = "../tests/unit/kit/mod.rs"]

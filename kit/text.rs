@@ -1,6 +1,6 @@
 //! Text on its way in, from files as people save them, and on its way out, to a terminal or a shell.
 
-pub use bounded::{decode, read_text as read};
+pub use crate::text_file::{decode, read_text as read};
 use std::io::{self, IsTerminal, Write};
 
 /// Spells out what would steer a terminal or reorder a line. Line breaks stay.
@@ -148,6 +148,14 @@ pub fn say(text: &str) {
 /// Progress, or a warning. With stderr closed there is nobody to tell.
 pub fn note(text: &str) {
     let _ = writeln!(io::stderr(), "{text}");
+}
+
+/// A line of a server's log, on stderr: the object `fields`, with `ts` and `event` added.
+pub fn log(event: &str, mut fields: serde_json::Value) {
+    fields["ts"] = bounded::timestamp().into();
+    fields["event"] = event.into();
+    // In one write, and a closed stderr costs only the line.
+    let _ = io::stderr().write_all(format!("{fields}\n").as_bytes());
 }
 
 pub fn colour_is_wanted() -> bool {

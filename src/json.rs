@@ -1,37 +1,37 @@
-//! What is done to a peer's JSON before `serde_json` builds it: a check of its size, and the
-//! mending of what senders put in and `serde_json` refuses.
+//! A peer's JSON: a check of its size, and the mending of what senders write and `serde_json` refuses.
 
-use std::borrow::Cow;
+use crate::Safe;
+use crate::error::{BAD_JSON, Error, TOO_LARGE};
 
 /// A value of two bytes can take a hundred once it is built, so bytes alone bound nothing.
 const MAX_VALUES: usize = 10_000;
 /// An object takes about 700 bytes, however little it holds.
 const MAX_OBJECTS: usize = 2_000;
-/// The two limits, for messages.
-pub const LIMITS: &str = "10,000 JSON values, of which 2,000 may be objects";
+
+pub fn parse(text: &str) -> Result<serde_json::Value, Error> {
+    if !is_within_limits(text) {
+        let advice = "keep the body within 10,000 JSON values, of which 2,000 may be objects";
+        return Err(TOO_LARGE.because(advice));
+    }
+    serde_json::from_str(&mend(text)).map_err(|cause| {
+        let message = Safe::from("the body is not JSON at line {}, column {}");
+        let (line, column) = (Safe::number(cause.line()), Safe::number(cause.column()));
+        BAD_JSON.because(message.fill(line).fill(column))
+    })
+}
 
 /// Counts without building anything. Each of several documents in a row is counted alone.
 pub fn is_within_limits(text: &str) -> bool {
-    // Each value takes a byte at least.
-    if text.len() <= MAX_OBJECTS {
-        return true;
-    }
-    let mut rest = text.bytes();
     let (mut depth, mut values, mut objects) = (0_usize, 0, 0);
     let mut previous = b' ';
+    let mut rest = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
     while let Some(byte) = rest.next() {
-        if byte.is_ascii_whitespace() {
-            continue;
-        }
         if depth == 0 {
             (values, objects) = (1, 0);
         }
-        if b"[{,".contains(&previous) && !b"]}".contains(&byte) {
-            values += 1;
-        }
-        if byte == b'{' {
-            objects += 1;
-        }
+        let starts_value = b"[{,".contains(&previous) && !b"]}".contains(&byte);
+        values += usize::from(starts_value);
+        objects += usize::from(byte == b'{');
         if values > MAX_VALUES || objects > MAX_OBJECTS {
             return false;
         }
@@ -46,7 +46,6 @@ pub fn is_within_limits(text: &str) -> bool {
     true
 }
 
-/// Moves past the closing quote.
 fn skip_string(rest: &mut impl Iterator<Item = u8>) {
     while let Some(byte) = rest.next() {
         match byte {
@@ -58,23 +57,21 @@ fn skip_string(rest: &mut impl Iterator<Item = u8>) {
 }
 
 /// Drops a BOM, and turns each unpaired surrogate escape into the escape of U+FFFD.
-pub fn mend(text: &str) -> Cow<'_, str> {
+pub fn mend(text: &str) -> String {
     let text = text.trim_start_matches('\u{feff}');
-    let mut mended = Cow::Borrowed(text);
+    let mut mended = text.to_owned();
     let mut escape_end = 0;
     for (at, _) in text.match_indices('\\') {
         // This backslash is inside the escape before it, as in `\\`, and starts none.
         if at < escape_end {
             continue;
         }
-        escape_end = match (code_unit(text, at), code_unit(text, at + 6)) {
-            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => at + 12,
-            (Some(0xD800..=0xDFFF), _) => {
-                mended.to_mut().replace_range(at..at + 6, r"\ufffd");
-                at + 6
-            }
-            _ => at + 2,
-        };
+        escape_end = at + 2;
+        match (code_unit(text, at), code_unit(text, at + 6)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => escape_end = at + 12,
+            (Some(0xD800..=0xDFFF), _) => mended.replace_range(at..at + 6, r"\ufffd"),
+            _ => {}
+        }
     }
     mended
 }

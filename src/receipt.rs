@@ -1,17 +1,15 @@
-//! A file that is always whole, and is on the disk before anyone is told so.
+//! Constraint 4. A file that is always whole, and is on the disk before anyone is told so.
 
-use crate::UNPOISONED;
-use serde_json::Value;
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use crate::{Fields, Safe, UNPOISONED};
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Condvar, Mutex};
-use std::thread;
 use std::time::{Duration, Instant};
 
 const RECEIPT_NAME: &str = "last.json";
-/// Another writer holds the folder's lock for milliseconds. One that holds it this long is stuck.
+/// Another process holds the folder's lock for milliseconds. One that holds it this long is stuck.
 const MAX_LOCK_WAIT: Duration = Duration::from_secs(10);
 const LOCK_PAUSE: Duration = Duration::from_millis(2);
 
@@ -27,19 +25,16 @@ pub struct Receipts {
 #[derive(Default)]
 struct State {
     newest_text: String,
-    newest_number: u64,
-    number_on_disk: u64,
+    newest: u64,
+    on_disk: u64,
     is_writing: bool,
 }
 
 impl Receipts {
     /// Proves that the folder takes a file, and leaves an earlier receipt as it is.
-    pub fn open(folder: &Path) -> io::Result<Receipts> {
-        retry_while_locked(Instant::now() + MAX_LOCK_WAIT, || {
-            let _locked_folder = make_and_lock(folder)?;
-            let draft = write_draft(folder, RECEIPT_NAME, b"\n")?;
-            fs::remove_file(draft)
-        })?;
+    pub fn open(folder: &Path) -> Result<Receipts, Safe> {
+        let _locked_folder = lock(folder, Instant::now() + MAX_LOCK_WAIT)?;
+        fs::remove_file(write_draft(folder, RECEIPT_NAME, b"\n")?)?;
         Ok(Receipts {
             folder: folder.to_owned(),
             ..Receipts::default()
@@ -47,52 +42,28 @@ impl Receipts {
     }
 
     /// Returns once this receipt, or a newer one, is on the disk.
-    pub fn save(&self, receipt: &Value) -> io::Result<()> {
-        self.save_by(receipt, Instant::now() + MAX_LOCK_WAIT)
-    }
-
-    /// As `save`, but it waits for another process's lock no later than `deadline`.
-    /// The disk itself is waited for without limit, since a write cannot be abandoned.
-    pub fn save_by(&self, receipt: &Value, deadline: Instant) -> io::Result<()> {
-        let number = self.make_newest(format!("{receipt:#}\n"));
+    pub fn save(&self, receipt: Fields, deadline: Instant) -> Result<(), Safe> {
         let deadline = deadline.min(Instant::now() + MAX_LOCK_WAIT);
-        retry_while_locked(deadline, || self.ensure_on_disk(number))
-    }
-
-    fn make_newest(&self, text: String) -> u64 {
+        let text = format!("{:#}\n", receipt.into_json());
         let mut state = self.state.lock().expect(UNPOISONED);
         state.newest_text = text;
-        state.newest_number += 1;
-        state.newest_number
-    }
-
-    fn newest(&self) -> (String, u64) {
-        let state = self.state.lock().expect(UNPOISONED);
-        (state.newest_text.clone(), state.newest_number)
-    }
-
-    /// One thread writes at a time. The others wait, and most then find that its write was of
-    /// their receipt or a newer one. Of the rest, the first to wake becomes the next writer.
-    fn ensure_on_disk(&self, number: u64) -> io::Result<()> {
-        let mut state = self.state.lock().expect(UNPOISONED);
-        while state.is_writing && state.number_on_disk < number {
+        state.newest += 1;
+        let ours = state.newest;
+        while state.is_writing && state.on_disk < ours {
             state = self.write_ended.wait(state).expect(UNPOISONED);
         }
-        if state.number_on_disk >= number {
+        if state.on_disk >= ours {
             return Ok(());
         }
         state.is_writing = true;
+        let (number, text) = (state.newest, state.newest_text.clone());
         drop(state);
 
-        // On a busy machine, this lets the threads that are nearly done share the write.
-        thread::yield_now();
-        let (text, number_written) = self.newest();
-        let result = try_replace(&self.folder, RECEIPT_NAME, text.as_bytes());
-
+        let result = replace_file(&self.folder, RECEIPT_NAME, text.as_bytes(), deadline);
         let mut state = self.state.lock().expect(UNPOISONED);
         state.is_writing = false;
         if result.is_ok() {
-            state.number_on_disk = number_written;
+            state.on_disk = number;
         }
         drop(state);
         self.write_ended.notify_all();
@@ -100,18 +71,13 @@ impl Receipts {
     }
 }
 
-/// Readers see the old bytes or the new, never a mix. The file has mode 0600.
-pub fn replace_file(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
-    let deadline = Instant::now() + MAX_LOCK_WAIT;
-    retry_while_locked(deadline, || try_replace(folder, name, bytes))
-}
-
-fn try_replace(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
-    let locked_folder = make_and_lock(folder)?;
+/// Readers see the old bytes or the new, never a mix. `until` ends only the wait for a lock.
+pub fn replace_file(folder: &Path, name: &str, bytes: &[u8], until: Instant) -> Result<(), Safe> {
+    let locked_folder = lock(folder, until)?;
     let draft = write_draft(folder, name, bytes)?;
     fs::rename(draft, folder.join(name))?;
     // Until the folder is synced, a power cut can bring the old file back.
-    locked_folder.sync_all()
+    Ok(locked_folder.sync_all()?)
 }
 
 /// The draft has one name, so that kills leave one draft at most.
@@ -125,25 +91,17 @@ fn write_draft(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
     Ok(path)
 }
 
-/// Keeps two processes from sharing a draft, for as long as the handle lives. It never waits:
-/// a lock that another holds is `WouldBlock`.
-fn make_and_lock(folder: &Path) -> io::Result<File> {
+/// Keeps two processes from sharing a draft, for as long as the handle lives.
+fn lock(folder: &Path, deadline: Instant) -> Result<File, Safe> {
     fs::create_dir_all(folder)?;
     let handle = File::open(folder)?;
-    handle.try_lock()?;
-    Ok(handle)
-}
-
-/// The system's own wait for a lock has no time limit, so we try again and again instead.
-fn retry_while_locked(deadline: Instant, write: impl Fn() -> io::Result<()>) -> io::Result<()> {
+    // The system's own wait for a lock has no time limit.
     loop {
-        match write() {
-            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
-            result => return result,
+        match handle.try_lock() {
+            Ok(()) => return Ok(handle),
+            Err(TryLockError::Error(cause)) => return Err(cause.into()),
+            Err(_) if Instant::now() < deadline => std::thread::sleep(LOCK_PAUSE),
+            Err(_) => return Err("another process holds the folder's lock".into()),
         }
-        if Instant::now() + LOCK_PAUSE >= deadline {
-            return Err(io::Error::other("another process holds the folder's lock"));
-        }
-        thread::sleep(LOCK_PAUSE);
     }
 }

@@ -1,52 +1,65 @@
 //! The secrets that we know of, so that a model which repeats one does not get it stored.
-//!
-//! The log needs none of this: it has ids, statuses and times, and no path, header or body.
 
-use crate::{Request, search};
+use crate::Request;
+use crate::error::{Error, TOO_LARGE};
 use serde_json::Value;
+use std::collections::BTreeSet;
 
 /// A shorter value, as in `Cookie: a=1`, would be found in innocent text.
 const MIN_SECRET_CHARS: usize = 8;
+/// Each costs a pass over the answer. A browser keeps about 180 cookies for a site.
+const MAX_SECRETS: usize = 1000;
 
 /// Values to keep out of what is written. It has no `Debug`, so it cannot be printed.
-#[derive(Default)]
-pub struct Secrets(Vec<String>);
+#[derive(Clone, Default)]
+pub struct Secrets(BTreeSet<String>);
 
 impl Secrets {
     /// Adds the credentials in a request's headers, query and JSON body.
-    pub fn and_those_of(mut self, request: &Request, body: &Value) -> Secrets {
-        for (name, value) in request.head.fields() {
-            self.add_from_header(name, value);
+    pub fn and_those_of(mut self, request: &Request, body: &Value) -> Result<Secrets, Error> {
+        let our_own = self.0.len();
+        for (name, value) in request.headers() {
+            if name == "cookie" {
+                value.split(';').for_each(|pair| self.add_value_of(pair));
+            } else if names_a_secret(name) {
+                self.add_credential(value);
+            }
         }
-        for pair in request.head.query.split('&') {
-            if let Some((name, _)) = pair.split_once('=')
-                && names_a_secret(&percent_decoded(name))
-            {
+        for pair in request.query.split('&') {
+            let (name, _) = pair.split_once('=').unwrap_or_default();
+            if names_a_secret(&percent_decoded(name)) {
                 self.add_value_of(pair);
             }
         }
         self.add_from_json(body, false);
-        self
+        if self.0.len() - our_own > MAX_SECRETS {
+            return Err(TOO_LARGE.because("send at most 1,000 different keys and cookies"));
+        }
+        Ok(self)
     }
 
-    /// Replaces each secret with `[redacted]`. Only the original text is searched, and secrets
-    /// that overlap there get one mark between them.
+    /// Puts `[redacted]` for each stretch that secrets cover. Only the original text is searched.
     pub fn redact(&self, text: &str) -> String {
-        let mut redacted = String::with_capacity(text.len());
-        let mut copied_to = 0;
-        for secret in search::find_all(&self.0, text) {
-            redacted.push_str(&text[copied_to..secret.start]);
-            redacted.push_str("[redacted]");
-            copied_to = secret.end;
+        let mut is_hidden = vec![false; text.len()];
+        for secret in &self.0 {
+            for (start, _) in text.match_indices(secret) {
+                is_hidden[start..end_of_copies(text, start, secret)].fill(true);
+            }
         }
-        redacted.push_str(&text[copied_to..]);
+        let mut redacted = String::with_capacity(text.len());
+        for (at, character) in text.char_indices() {
+            if !is_hidden[at] {
+                redacted.push(character);
+            } else if at == 0 || !is_hidden[at - 1] {
+                redacted.push_str("[redacted]");
+            }
+        }
         redacted
     }
 
-    /// Ignores a value under 8 characters.
     pub fn add(&mut self, value: &str) {
         if value.chars().count() >= MIN_SECRET_CHARS {
-            self.0.push(value.to_owned());
+            self.0.insert(value.to_owned());
         }
     }
 
@@ -62,42 +75,41 @@ impl Secrets {
         self.add(&percent_decoded(value));
     }
 
-    fn add_from_header(&mut self, name: &str, value: &str) {
-        if name == "cookie" {
-            for pair in value.split(';') {
-                self.add_value_of(pair);
-            }
-        } else if names_a_secret(name) {
-            self.add_credential(value);
-        }
-    }
-
     /// Adds a value such as `Bearer abc`, and the token in it.
     fn add_credential(&mut self, value: &str) {
+        let (_scheme, token) = value.rsplit_once(' ').unwrap_or_default();
         self.add(value);
-        if let Some((_scheme, token)) = value.rsplit_once(' ') {
-            self.add(token);
-        }
+        self.add(token);
     }
 
     /// Adds every value under a field such as `api_key`, at any depth.
-    fn add_from_json(&mut self, value: &Value, is_under_key: bool) {
+    fn add_from_json(&mut self, value: &Value, is_secret: bool) {
         match value {
-            Value::String(text) if is_under_key => self.add_credential(text),
-            Value::Number(number) if is_under_key => self.add(&number.to_string()),
+            Value::String(text) if is_secret => self.add_credential(text),
+            Value::Number(number) if is_secret => self.add(&number.to_string()),
             Value::Array(items) => {
                 for item in items {
-                    self.add_from_json(item, is_under_key);
+                    self.add_from_json(item, is_secret);
                 }
             }
             Value::Object(fields) => {
                 for (name, value) in fields {
-                    self.add_from_json(value, is_under_key || names_a_secret(name));
+                    self.add_from_json(value, is_secret || names_a_secret(name));
                 }
             }
             _ => {}
         }
     }
+}
+
+/// The search skips a copy that overlaps the one at `start`. This is where the last such copy ends.
+fn end_of_copies(text: &str, start: usize, secret: &str) -> usize {
+    let mut reach = text.len().min(start + 2 * secret.len() - 1);
+    while !text.is_char_boundary(reach) {
+        reach -= 1;
+    }
+    let last = text[start..reach].rfind(secret).unwrap_or(0);
+    start + last + secret.len()
 }
 
 /// `api_key`, `apiKey`, `X-Api-Key`, `Proxy-Authorization` and the like.
@@ -111,13 +123,12 @@ fn percent_decoded(text: &str) -> String {
     let mut bytes = Vec::from(parts.next().unwrap_or_default());
     for part in parts {
         let (digits, after) = part.split_at_checked(2).unwrap_or_default();
-        if let Ok(byte) = u8::from_str_radix(digits, 16) {
-            bytes.push(byte);
-            bytes.extend(after.bytes());
-        } else {
-            bytes.push(b'%');
-            bytes.extend(part.bytes());
-        }
+        let (byte, after) = match u8::from_str_radix(digits, 16) {
+            Ok(byte) => (byte, after),
+            Err(_) => (b'%', part),
+        };
+        bytes.push(byte);
+        bytes.extend(after.bytes());
     }
     String::from_utf8_lossy(&bytes).into_owned()
 }

@@ -32,7 +32,7 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
     let unbound = |cause| Quit::Trouble(format!("cannot bind {host}:{port}: {cause}; see --port"));
     let listener = TcpListener::bind((host, port)).map_err(unbound)?;
     let address = listener.local_addr().map_err(unbound)?.to_string();
-    bounded::log(
+    text::log(
         "listening",
         json!({"addr": address, "answers": text::safe(&answers.describe())}),
     );

@@ -2,7 +2,7 @@
 
 use super::behaviour::Behaviour;
 use super::journal;
-use crate::{digest, fields::Fields, http::HttpMessage, text};
+use crate::{digest, http::HttpMessage, json_object::JsonObject, text};
 use bounded::Secrets;
 use serde_json::{Value, json};
 use std::path::Path;
@@ -61,12 +61,12 @@ pub fn line(
 
 pub fn load(path: &Path) -> Result<Vec<LoggedCall>, String> {
     journal::load(path, |line| {
-        let request_id = Fields(line).text("request_id");
+        let request_id = JsonObject(line).text("request_id");
         Ok(LoggedCall {
             request_id: request_id.map_err(|_| "there is no request_id")?,
             details: line
                 .get("reply_digest")
-                .map(|_| details(Fields(line)))
+                .map(|_| details(JsonObject(line)))
                 .transpose()?,
         })
     })
@@ -82,12 +82,12 @@ pub fn digest_of(text: &str) -> String {
     digest::of(Vec::from_iter(lines.filter(|line| !line.is_empty())).join("\n"))
 }
 
-fn details(line: Fields) -> Result<CallDetails, String> {
-    let text = |name| line.optional(name, Fields::text);
+fn details(line: JsonObject) -> Result<CallDetails, String> {
+    let text = |name| line.optional(name, JsonObject::text);
     Ok(CallDetails {
         candidate: text("candidate")?,
         host: text("host")?,
-        status: line.optional("status", Fields::whole_number)?,
+        status: line.optional("status", JsonObject::whole_number)?,
         task_digest: text("task_digest")?,
         reply_digest: text("reply_digest")?,
         diff_digest: text("diff_digest")?,

@@ -5,7 +5,7 @@ use super::dialect::{Answer, Dialect};
 use super::journal::Journal;
 use super::{behaviour::MockResponse, chat, routes, schema, script::error, tools};
 use crate::{http::HttpMessage, text};
-use bounded::{Endpoint, Model, Secrets};
+use bounded::{Endpoint, Model, Safe, Secrets};
 use serde_json::{Value, json};
 use std::time::{Duration, Instant};
 
@@ -46,12 +46,13 @@ impl Answers {
 
     /// With a `cassette`, each answer is added to it.
     pub fn from_model(url: &str, cassette: Option<&str>) -> Result<Answers, String> {
-        let endpoint = Endpoint::new("--upstream", url, "FREE_API_KEY")?;
-        let name = bounded::setting("FREE_MODEL")?;
-        let model = Box::new(Model::from_env(endpoint, name.clone())?);
+        let name = bounded::setting("FREE_MODEL").map_err(|cause| cause.to_string())?;
+        let model = Endpoint::new("--upstream", url, "FREE_API_KEY")
+            .and_then(|endpoint| Model::from_env(endpoint, name.clone()))
+            .map_err(|cause| cause.to_string())?;
         let recording = cassette.map(cassette::open).transpose()?;
         Ok(Answers::Upstream {
-            model,
+            model: Box::new(model),
             name,
             recording,
         })
@@ -100,10 +101,12 @@ impl Answers {
             Answers::Upstream {
                 model, recording, ..
             } => {
-                let outcome = model.ask(&prompt, request_id, Instant::now() + UPSTREAM_BUDGET);
-                let text = outcome
-                    .text
-                    .map_err(|cause| error(cause.code.0, &cause.message))?;
+                let (id, _) = Safe::redacted(request_id, &Secrets::default(), usize::MAX);
+                let outcome = model.ask(prompt.clone(), &id, Instant::now() + UPSTREAM_BUDGET);
+                let text = outcome.text.map_err(|cause| {
+                    let fields = cause.fields.into_json();
+                    error(cause.code.0, fields["message"].as_str().unwrap_or_default())
+                })?;
                 let secrets = secrets_of(request, model.endpoint.secrets());
                 let model = outcome.model.map(|name| secrets.redact(&name));
                 let answer = Answer {

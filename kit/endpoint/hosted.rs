@@ -62,10 +62,10 @@ impl HostedEndpoint {
         let line = access_log::line(&id, candidate.as_deref(), request, &mut behaviour, &secrets);
         // An id that is not in the log would later look forged, so it is never issued.
         if let Some(Err(cause)) = self.access_log.as_ref().map(|log| log.append(&line)) {
-            bounded::log("access_log_failed", json!({"cause": cause}));
+            text::log("access_log_failed", json!({"cause": cause}));
             return Behaviour::Send(script::error(500, "the access log cannot be written"));
         }
-        bounded::log("request", line);
+        text::log("request", line);
         behaviour
     }
 
@@ -79,7 +79,7 @@ impl HostedEndpoint {
             return Ok(None);
         };
         let known = tokens::load(path).map_err(|cause| {
-            bounded::log("tokens_unreadable", json!({"cause": text::safe(&cause)}));
+            text::log("tokens_unreadable", json!({"cause": text::safe(&cause)}));
             script::error(500, "the server cannot read its tokens")
         })?;
         for token in &known {

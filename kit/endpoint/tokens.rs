@@ -1,7 +1,7 @@
 //! The file of tokens by which a hosted endpoint knows each candidate: one JSON line for each.
 
 use super::journal::{self, Journal};
-use crate::{digest, fields::Fields, http::HttpMessage, random};
+use crate::{digest, http::HttpMessage, json_object::JsonObject, random};
 use serde_json::json;
 use std::path::Path;
 
@@ -39,7 +39,10 @@ impl TokenFile {
 
 pub fn load(path: &Path) -> Result<Vec<Token>, String> {
     let tokens = journal::load(path, |line| {
-        let (candidate, secret) = (Fields(line).text("candidate")?, Fields(line).text("token")?);
+        let (candidate, secret) = (
+            JsonObject(line).text("candidate")?,
+            JsonObject(line).text("token")?,
+        );
         if secret.len() < MIN_TOKEN_CHARS || !secret.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err("a token has 8 or more ASCII characters, and no space".into());
         }

@@ -1,6 +1,6 @@
 //! What a round keeps of a hand-in: its text files with proved credentials masked, and a receipt.
 
-use crate::fields::Fields;
+use crate::json_object::JsonObject;
 use crate::outcome::{CheckOutcome, NotPassed};
 use crate::probes::credentials;
 use crate::submission::hand_in::{Document, HandIn, NOTES};
@@ -79,8 +79,8 @@ impl KeptCopy {
         })
     }
 
-    pub fn from_json(copy: Fields) -> Result<KeptCopy, String> {
-        let read = |file: Fields| {
+    pub fn from_json(copy: JsonObject) -> Result<KeptCopy, String> {
+        let read = |file: JsonObject| {
             Ok(Document {
                 path: file.text("path")?,
                 text: file.text("text")?,

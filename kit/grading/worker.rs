@@ -4,7 +4,7 @@
 //! the outcomes.
 
 use super::job::Job;
-use crate::fields::Fields;
+use crate::json_object::JsonObject;
 use crate::outcome::{CheckOutcome, NotPassed, Proof};
 use crate::packet::checks::Check;
 use crate::packet::rules::{Blame, Rules};
@@ -49,7 +49,7 @@ pub(super) fn run_in_sandbox(job: &Job, checks: &[&Check]) -> Result<Vec<CheckOu
         .lines()
         .map(|line| serde_json::from_str(line).unwrap_or_default());
     let outcomes =
-        Vec::from_iter(printed.map_while(|line: Value| read_outcome(Fields(&line)).ok()));
+        Vec::from_iter(printed.map_while(|line: Value| read_outcome(JsonObject(&line)).ok()));
     if outcomes.len() != checks.len() {
         let (names, ending) = (names.join(", "), output.summary());
         return Err(NotPassed::Trouble(format!(
@@ -66,7 +66,7 @@ pub fn main(words: &[String]) -> Result<(), String> {
     };
     let written = text::read(&Path::new(scratch).join(JOB_FILE), MAX_JOB_MIB)?;
     let written: Value = serde_json::from_str(&written).map_err(|cause| cause.to_string())?;
-    let fields = Fields(&written);
+    let fields = JsonObject(&written);
     let rules = Rules::parse(&fields.text("rubric")?, &fields.text("checks")?)
         .map_err(Blame::into_cause)?;
     let job = Job {
@@ -120,7 +120,7 @@ fn write_submission(submission: &Submission) -> Value {
     })
 }
 
-fn read_submission(fields: Fields) -> Result<Submission, String> {
+fn read_submission(fields: JsonObject) -> Result<Submission, String> {
     let sandbox = fields.object("sandbox")?;
     let paths = |name| {
         sandbox
@@ -159,7 +159,7 @@ fn write_outcome(outcome: &CheckOutcome) -> Value {
     json!({"kind": kind, "detail": detail})
 }
 
-fn read_outcome(fields: Fields) -> Result<CheckOutcome, String> {
+fn read_outcome(fields: JsonObject) -> Result<CheckOutcome, String> {
     Ok(Err(match fields.text("kind")?.as_str() {
         "pass" => return Ok(Ok(())),
         "fail" => NotPassed::Fail(Proof::from_json(fields.object("detail")?)?),

@@ -2,7 +2,7 @@
 
 use super::{Band, CheckPlace, CheckResult, Criterion, Evidence, Finding, GradeResult};
 use super::{IssuedCall, Provenance, StartedWith, Status, Undecided};
-use crate::fields::Fields;
+use crate::json_object::JsonObject;
 use crate::outcome::Proof;
 use serde_json::{Value, json};
 
@@ -47,13 +47,13 @@ impl GradeResult {
 
     /// The verdict and the totals are not read, since they follow from the rows and gates.
     pub fn from_json(result: &Value) -> Result<GradeResult, String> {
-        let result = Fields(result);
+        let result = JsonObject(result);
         let order = result.texts("order")?;
         let in_order = |mut criteria: Vec<Criterion>| {
             criteria.sort_by_key(|criterion| order.iter().position(|id| *id == criterion.id));
             criteria
         };
-        let start = result.optional("start", Fields::object)?;
+        let start = result.optional("start", JsonObject::object)?;
         let bands = result.optional("bands", |result, name| result.list(name, read_band))?;
         Ok(GradeResult {
             packet: result.text("packet")?,
@@ -61,10 +61,10 @@ impl GradeResult {
             source: result.text("source")?,
             provenance: read_provenance(result)?,
             seed: result.whole_number("seed")?,
-            only: result.optional("only", Fields::text)?,
+            only: result.optional("only", JsonObject::text)?,
             is_sandboxed: result.text("sandbox")? != "none",
             start: start.map(read_start).transpose()?,
-            error: result.optional("error", Fields::text)?,
+            error: result.optional("error", JsonObject::text)?,
             max_points: result.number("max_points")?,
             bands: bands.unwrap_or_default(),
             notes: result.text("notes")?,
@@ -82,7 +82,7 @@ impl Proof {
         Value::from_iter(self.labelled())
     }
 
-    pub fn from_json(proof: Fields) -> Result<Proof, String> {
+    pub fn from_json(proof: JsonObject) -> Result<Proof, String> {
         Ok(Proof {
             sent: proof.text("sent")?,
             expected: proof.text("expected")?,
@@ -120,8 +120,8 @@ fn write_provenance(provenance: &Provenance, result: &mut Value) {
     }
 }
 
-fn read_provenance(result: Fields) -> Result<Provenance, String> {
-    let digest = result.optional("digest", Fields::text)?;
+fn read_provenance(result: JsonObject) -> Result<Provenance, String> {
+    let digest = result.optional("digest", JsonObject::text)?;
     // It becomes part of a file's name.
     if digest
         .iter()
@@ -132,14 +132,14 @@ fn read_provenance(result: Fields) -> Result<Provenance, String> {
     }
     Ok(Provenance {
         digest,
-        former_key: result.optional("former_key", Fields::text)?,
-        notes_digest: result.optional("notes_digest", Fields::text)?,
-        attempt: result.optional("attempt", Fields::whole_number)?,
-        graded_at: result.optional("graded_at", Fields::text)?,
-        checks_digest: result.optional("checks_digest", Fields::text)?,
-        rubric: result.optional("rubric", Fields::text)?,
+        former_key: result.optional("former_key", JsonObject::text)?,
+        notes_digest: result.optional("notes_digest", JsonObject::text)?,
+        attempt: result.optional("attempt", JsonObject::whole_number)?,
+        graded_at: result.optional("graded_at", JsonObject::text)?,
+        checks_digest: result.optional("checks_digest", JsonObject::text)?,
+        rubric: result.optional("rubric", JsonObject::text)?,
         call: result
-            .optional("call", Fields::object)?
+            .optional("call", JsonObject::object)?
             .map(read_call)
             .transpose()?,
     })
@@ -149,10 +149,10 @@ fn write_call(call: &IssuedCall) -> Value {
     json!({"request_id": call.request_id, "candidate": call.candidate, "check": call.check})
 }
 
-fn read_call(call: Fields) -> Result<IssuedCall, String> {
+fn read_call(call: JsonObject) -> Result<IssuedCall, String> {
     Ok(IssuedCall {
         request_id: call.text("request_id")?,
-        candidate: call.optional("candidate", Fields::text)?,
+        candidate: call.optional("candidate", JsonObject::text)?,
         check: call.text("check")?,
     })
 }
@@ -170,7 +170,7 @@ fn write_criterion(criterion: &Criterion) -> (&str, Value) {
     (&criterion.id, written)
 }
 
-fn read_gate(id: &str, gate: Fields) -> Result<Criterion, String> {
+fn read_gate(id: &str, gate: JsonObject) -> Result<Criterion, String> {
     Ok(Criterion {
         id: id.to_owned(),
         status: read_status(gate)?,
@@ -182,7 +182,7 @@ fn read_gate(id: &str, gate: Fields) -> Result<Criterion, String> {
     })
 }
 
-fn read_row(id: &str, row: Fields) -> Result<Criterion, String> {
+fn read_row(id: &str, row: JsonObject) -> Result<Criterion, String> {
     Ok(Criterion {
         max: Some(row.number("max")?),
         points: row.number("points")?,
@@ -207,15 +207,15 @@ impl CheckResult {
     }
 }
 
-fn read_check(check: Fields) -> Result<CheckResult, String> {
+fn read_check(check: JsonObject) -> Result<CheckResult, String> {
     let evidence = match read_status(check)? {
         Status::Pass => Evidence::Pass,
         Status::Fail => Evidence::Fail(Proof::from_json(check)?),
         Status::Review => Evidence::Review(check.text("note")?),
         Status::Blocked => Evidence::Blocked(check.text("note")?),
     };
-    let name = check.optional("name", Fields::text)?;
-    let line = check.optional("line", Fields::whole_number)?;
+    let name = check.optional("name", JsonObject::text)?;
+    let line = check.optional("line", JsonObject::whole_number)?;
     Ok(CheckResult {
         rule: check.text("rule")?,
         place: name.zip(line).map(|(name, line)| CheckPlace { name, line }),
@@ -223,18 +223,18 @@ fn read_check(check: Fields) -> Result<CheckResult, String> {
     })
 }
 
-fn read_status(fields: Fields) -> Result<Status, String> {
+fn read_status(fields: JsonObject) -> Result<Status, String> {
     let word = fields.text("status")?;
     let all = [Status::Pass, Status::Fail, Status::Review, Status::Blocked];
     let status = all.into_iter().find(|status| status.word() == word);
     status.ok_or("status must be pass, fail, review or blocked".into())
 }
 
-fn read_start(start: Fields) -> Result<StartedWith, String> {
+fn read_start(start: JsonObject) -> Result<StartedWith, String> {
     Ok(StartedWith {
         command: start.text("command")?,
         folder: start.text("folder")?,
-        runtime: start.optional("runtime", Fields::text)?,
+        runtime: start.optional("runtime", JsonObject::text)?,
     })
 }
 
@@ -242,7 +242,7 @@ fn write_band(band: &Band) -> Value {
     json!({"name": band.name, "from": number(band.from)})
 }
 
-fn read_band(band: Fields) -> Result<Band, String> {
+fn read_band(band: JsonObject) -> Result<Band, String> {
     Ok(Band {
         name: band.text("name")?,
         from: band.number("from")?,
@@ -258,12 +258,12 @@ fn write_finding(finding: &Finding) -> Value {
     })
 }
 
-fn read_finding(finding: Fields) -> Result<Finding, String> {
+fn read_finding(finding: JsonObject) -> Result<Finding, String> {
     Ok(Finding {
         id: finding.text("id")?,
         evidence: finding.text("evidence")?,
         question: finding.text("question")?,
-        admitted: finding.optional("admitted", Fields::text)?,
+        admitted: finding.optional("admitted", JsonObject::text)?,
     })
 }
 
@@ -271,7 +271,7 @@ fn write_undecided(undecided: &Undecided) -> Value {
     json!({"id": undecided.id, "note": undecided.note})
 }
 
-fn read_undecided(undecided: Fields) -> Result<Undecided, String> {
+fn read_undecided(undecided: JsonObject) -> Result<Undecided, String> {
     Ok(Undecided {
         id: undecided.text("id")?,
         note: undecided.text("note")?,

@@ -6,7 +6,7 @@
 
 use super::record::Attempt;
 use super::store::Store;
-use crate::fields::Fields;
+use crate::json_object::JsonObject;
 use crate::result::{GradeResult, number};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -141,13 +141,13 @@ impl Marks {
             }
         }
         for (name, id) in places {
-            let about = Fields(&file["about"][name][id]);
+            let about = JsonObject(&file["about"][name][id]);
             let mark = Mark::read(id, &file["marks"][name][id], about).map_err(damaged)?;
             self.add(name, mark);
         }
         for item in file["earlier"].as_array().into_iter().flatten() {
-            let [name, id] = ["submission", "id"].map(|field| Fields(item).text(field));
-            let mark = Mark::read(&id.map_err(damaged)?, &item["mark"], Fields(item));
+            let [name, id] = ["submission", "id"].map(|field| JsonObject(item).text(field));
+            let mark = Mark::read(&id.map_err(damaged)?, &item["mark"], JsonObject(item));
             self.add(&name.map_err(damaged)?, mark.map_err(damaged)?);
         }
         Ok(())
@@ -204,14 +204,18 @@ impl Mark {
         self.value.is_null() && self.comment.is_empty()
     }
 
-    fn read(id: &str, value: &Value, about: Fields) -> Result<Mark, String> {
+    fn read(id: &str, value: &Value, about: JsonObject) -> Result<Mark, String> {
         Ok(Mark {
             id: id.to_owned(),
-            files_key: about.optional("digest", Fields::text)?,
+            files_key: about.optional("digest", JsonObject::text)?,
             value: value.clone(),
-            of: about.optional("of", Fields::number)?,
-            comment: about.optional("comment", Fields::text)?.unwrap_or_default(),
-            finality: about.optional("final", Fields::whole_number)?.unwrap_or(0),
+            of: about.optional("of", JsonObject::number)?,
+            comment: about
+                .optional("comment", JsonObject::text)?
+                .unwrap_or_default(),
+            finality: about
+                .optional("final", JsonObject::whole_number)?
+                .unwrap_or(0),
         })
     }
 

@@ -3,8 +3,8 @@
 use super::marks::Marks;
 use super::store::{RESULTS, Store};
 use crate::digest;
-use crate::fields::Fields;
 use crate::grading::KeptCopy;
+use crate::json_object::JsonObject;
 use crate::packet::rules::Rules;
 use crate::result::GradeResult;
 use std::collections::{BTreeMap, HashMap};
@@ -207,7 +207,7 @@ impl Record<'_> {
             Some(path) if self.store.has(&path)? => path,
             _ => return Ok(None),
         };
-        let copy = KeptCopy::from_json(Fields(&self.store.read(&path)?));
+        let copy = KeptCopy::from_json(JsonObject(&self.store.read(&path)?));
         copy.map(Some).map_err(|cause| {
             let path = self.store.folder.join(path);
             format!("{} is damaged ({cause}): grade it again", path.display())

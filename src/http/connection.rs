@@ -1,189 +1,163 @@
-//! One client's connection, which carries one request.
-//!
-//! A blocking read cannot be abandoned, so reading happens in short turns. A client with nothing
-//! to say costs a thread one turn and then waits in the queue again.
+//! One client's socket, which carries one request. Every wait on it has a time limit.
 
-use super::parser::Parser;
-use super::response::FIRST_BYTES;
-use super::socket::{READ_BYTES, Received, Socket};
-use super::{Request, Response};
-use crate::error::{BAD_REQUEST, Error, REQUEST_TIMEOUT};
-use crate::log;
-use serde_json::json;
-use std::hash::{BuildHasher, RandomState};
-use std::mem;
+use crate::error::{BUSY, Error, METHOD_NOT_ALLOWED};
+use crate::{Request, Safe, clock};
+use serde_json::Value;
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
+use ureq::http::StatusCode;
 
 /// Covers the whole request, so that sending a byte at a time buys nothing.
 const MAX_READ_TIME: Duration = Duration::from_secs(10);
-/// A client that fills a whole read was waiting for us, perhaps in the queue, and is not late.
-/// It gets this long for the next. The limit on a body's size bounds how often.
-const TIME_AFTER_FULL_READ: Duration = Duration::from_secs(1);
+/// For a client to take its response, or to finish an upload that we have refused.
+const MAX_CLOSING_TIME: Duration = Duration::from_secs(2);
+/// For a client that has left to answer our bytes with a reset: one round trip.
+const MAX_RESET_TIME: Duration = Duration::from_millis(100);
+/// How every response starts, whatever its status.
+const FIRST_BYTES: &str = "HTTP/1.1 ";
 
 pub struct Connection {
-    socket: Socket,
-    id: String,
-    accepted: Instant,
-    /// When the budget is spent.
-    deadline: Instant,
-    /// When a client that is still sending its request gets 408.
-    read_deadline: Instant,
-    parser: Parser,
-    is_head_request: bool,
-    has_sent_first_bytes: bool,
-}
-
-/// How a turn of reading ended.
-pub enum Progress {
-    Ready,
-    Waiting,
-    Refused(Error),
-    /// The client left, or ran out of time, without sending a byte, as a port check does.
-    Gone,
+    stream: TcpStream,
+    is_evicted: AtomicBool,
+    has_sent_first_bytes: AtomicBool,
 }
 
 impl Connection {
-    pub fn new(socket: Socket, budget: Duration) -> Connection {
-        let accepted = Instant::now();
-        Connection {
-            socket,
-            id: format!("{:016x}", RandomState::new().hash_one(())),
-            accepted,
-            deadline: accepted + budget,
-            read_deadline: accepted + budget.min(MAX_READ_TIME),
-            parser: Parser::default(),
-            is_head_request: false,
-            has_sent_first_bytes: false,
+    pub fn accept(listener: &TcpListener) -> io::Result<Connection> {
+        let (stream, _) = listener.accept()?;
+        stream.set_write_timeout(Some(MAX_CLOSING_TIME))?;
+        Ok(Connection {
+            stream,
+            is_evicted: false.into(),
+            has_sent_first_bytes: false.into(),
+        })
+    }
+
+    pub fn has_whole_request(&self) -> bool {
+        let mut bytes = [0; 4096];
+        let count = self.without_waiting(|| self.stream.peek(&mut bytes));
+        let mut arrived = &bytes[..count.unwrap_or(0)];
+        Request::new(Duration::ZERO)
+            .read(&mut arrived, || ())
+            .is_ok()
+    }
+
+    /// Returns false if the client left, or ran out of time, without a byte, as a port check does.
+    pub fn read(&self, request: &mut Request) -> Result<bool, Error> {
+        let deadline = request.deadline.min(request.accepted + MAX_READ_TIME);
+        let mut input = BufReader::new(TimedInput(&self.stream, deadline));
+        // If this cannot be sent, the read that follows fails too.
+        let send_continue = || _ = self.send("HTTP/1.1 100 Continue\r\n\r\n");
+        let result = match input.fill_buf() {
+            Ok([]) | Err(_) => Ok(false),
+            Ok(_) => request.read(&mut input, send_continue).map(|()| true),
+        };
+        if result != Ok(true) && self.is_evicted.load(SeqCst) {
+            return Err(BUSY.because("too many requests are unfinished; send yours all at once"));
         }
+        result
     }
 
-    /// Reads until the head is whole, or `turn` is over.
-    pub fn read_head(&mut self, turn: Duration) -> Progress {
-        let progress = self.read_until(Parser::has_head, turn);
-        let lacks_body = matches!(progress, Progress::Ready) && !self.parser.is_complete();
-        if lacks_body && self.parser.head.expects_continue() {
-            self.send(b"HTTP/1.1 100 Continue\r\n\r\n");
+    /// Ends another thread's wait for input. A request that has arrived whole is still read.
+    pub fn evict(&self) {
+        self.is_evicted.store(true, SeqCst);
+        // It fails only when the client has already gone.
+        let _ = self.stream.shutdown(Shutdown::Read);
+    }
+
+    /// A client that has left looks like one that closed only its sending half. But only the
+    /// first resets the connection when it is sent something, so we send our first bytes.
+    pub fn has_client_left(&self) -> io::Result<bool> {
+        let look = self.without_waiting(|| self.discard_input());
+        if look.is_err_and(|cause| cause.kind() == ErrorKind::WouldBlock) {
+            return Ok(false);
         }
-        progress
-    }
-
-    /// Reads until the body is whole, or `turn` is over.
-    pub fn read_body(&mut self, turn: Duration) -> Progress {
-        self.read_until(Parser::is_complete, turn)
-    }
-
-    fn read_until(&mut self, is_ready: fn(&Parser) -> bool, turn: Duration) -> Progress {
-        let turn_ends = Instant::now() + turn;
-        while !is_ready(&self.parser) {
-            if let Some(stop) = self.read_once(turn) {
-                return stop;
-            }
-            if !is_ready(&self.parser) && Instant::now() >= turn_ends {
-                return self.unfinished();
-            }
+        self.has_sent_first_bytes.store(true, SeqCst);
+        if !self.send(FIRST_BYTES) || self.stream.take_error()?.is_some() {
+            return Ok(true);
         }
-        Progress::Ready
+        std::thread::sleep(MAX_RESET_TIME);
+        Ok(self.stream.take_error()?.is_some())
     }
 
-    /// Returns how the turn ends, unless there may be more to read.
-    fn read_once(&mut self, wait: Duration) -> Option<Progress> {
-        let mut buffer = [0; READ_BYTES];
-        let bytes = match self.socket.receive(&mut buffer, wait) {
-            Received::Bytes(bytes) => bytes,
-            Received::Nothing => return Some(self.unfinished()),
-            Received::End => {
-                return Some(self.give_up(BAD_REQUEST.because("send the whole request")));
+    /// One look at what has arrived, for which even the shortest timeout would be too long.
+    fn without_waiting<T>(&self, look: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+        self.stream.set_nonblocking(true)?;
+        let seen = look();
+        self.stream.set_nonblocking(false)?;
+        seen
+    }
+
+    /// For a client that may still be sending.
+    pub fn refuse(&self, request: &Request, error: Error) {
+        self.respond(request, Err(error));
+        // To close with input unread resets the connection, which could lose the refusal.
+        let _ = self.discard_input();
+    }
+
+    /// Reads to the end of the input, or until that has taken too long.
+    fn discard_input(&self) -> io::Result<u64> {
+        let mut input = TimedInput(&self.stream, Instant::now() + MAX_CLOSING_TIME);
+        io::copy(&mut input, &mut io::sink())
+    }
+
+    /// Head and body go in one write: two can lose 40 ms to Nagle's algorithm.
+    pub fn respond(&self, request: &Request, result: Result<Value, Error>) {
+        let (code, body) = match result {
+            Ok(body) => (None, body),
+            Err(Error { code, fields, .. }) => {
+                (Some(code), fields.with("ok", Safe::flag(false)).into_json())
             }
         };
-        if bytes.len() == READ_BYTES {
-            self.read_deadline = self
-                .read_deadline
-                .max(Instant::now() + TIME_AFTER_FULL_READ);
+        let status = code.map_or(200, |code| code.0);
+        let elapsed_ms = request.accepted.elapsed().as_millis();
+        let line = request.log_line().with("status", Safe::number(status));
+        let line = line.with("elapsed_ms", Safe::number(elapsed_ms));
+        line.with("error", code.map(|code| code.1)).log("request");
+
+        let status = StatusCode::from_u16(status).expect("each code has a real status");
+        let (id, date) = (&request.id, clock::http_date(clock::now().as_secs()));
+        let body = format!("{body}\n");
+        let mut text = format!("{FIRST_BYTES}{status}\r\nX-Request-Id: {id}\r\nDate: {date}\r\n");
+        match code {
+            Some(BUSY) => text += "Retry-After: 1\r\n",
+            Some(METHOD_NOT_ALLOWED) => text += &format!("Allow: {}\r\n", request.allowed),
+            _ => {}
         }
-        let parsed = self.parser.feed(bytes);
-        self.is_head_request = self.parser.is_head_request();
-        parsed.err().map(Progress::Refused)
-    }
-
-    fn unfinished(&self) -> Progress {
-        if Instant::now() < self.read_deadline {
-            return Progress::Waiting;
+        text += "Connection: close\r\nContent-Type: application/json\r\n";
+        text += &format!("Content-Length: {}\r\n\r\n", body.len());
+        if request.method != "HEAD" {
+            text += &body;
         }
-        self.give_up(REQUEST_TIMEOUT.because("send the request sooner"))
-    }
-
-    fn give_up(&self, error: Error) -> Progress {
-        if self.parser.has_begun() {
-            Progress::Refused(error)
-        } else {
-            Progress::Gone
+        if self.has_sent_first_bytes.load(SeqCst) {
+            text.drain(..FIRST_BYTES.len());
         }
-    }
-
-    /// Whether the whole request has arrived, and is for this path.
-    pub fn has_request_for(&self, path: &str) -> bool {
-        self.parser.is_complete() && self.parser.head.path == path
-    }
-
-    pub fn time_left(&self) -> Duration {
-        self.deadline.saturating_duration_since(Instant::now())
-    }
-
-    /// Hands over what has been read.
-    pub fn take_request(&mut self) -> Request {
-        Request {
-            id: self.id.clone(),
-            accepted: self.accepted,
-            deadline: self.deadline,
-            head: mem::take(&mut self.parser.head),
-            body: mem::take(&mut self.parser.body),
+        if !self.send(&text) {
+            request.log_line().log("client_gone");
         }
+        // It fails only when the client has already gone.
+        let _ = self.stream.shutdown(Shutdown::Write);
     }
 
-    /// Returns whether the client still waits for the response.
-    ///
-    /// A client that has left looks like one that closed only its sending half. But only the
-    /// first resets the connection when it is sent something, so either is sent the response's
-    /// first bytes.
-    pub fn probe_client(&mut self) -> bool {
-        if self.socket.is_input_open() {
-            return true;
-        }
-        self.has_sent_first_bytes = true;
-        let is_waiting = self.socket.send(FIRST_BYTES.as_bytes()) && !self.socket.gets_reset();
-        if !is_waiting {
-            self.log_gone();
-        }
-        is_waiting
+    /// One write, since `write_all` would start the timeout again for a client that reads slowly.
+    fn send(&self, text: &str) -> bool {
+        let written = (&self.stream).write(text.as_bytes());
+        written.is_ok_and(|count| count == text.len())
     }
+}
 
-    /// Logs the request, by fixed fields only, then answers and closes our sending half.
-    pub fn respond(self, response: Response) -> Socket {
-        let line = json!({
-            "request_id": self.id,
-            "elapsed_ms": self.accepted.elapsed().as_millis(),
-            "status": response.status,
-            "error": response.body["error"],
-        });
-        log("request", line);
-        let response = response.with("X-Request-Id", &self.id);
-        let bytes = response.into_bytes(!self.is_head_request);
-        if self.has_sent_first_bytes {
-            self.send(&bytes[FIRST_BYTES.len()..]);
-        } else {
-            self.send(&bytes);
+/// A socket whose reads all end by one deadline.
+struct TimedInput<'a>(&'a TcpStream, Instant);
+
+impl Read for TimedInput<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let time_left = self.1 - Instant::now();
+        if time_left.is_zero() {
+            return Err(ErrorKind::TimedOut.into());
         }
-        self.socket.finish_sending();
-        self.socket
-    }
-
-    fn send(&self, bytes: &[u8]) {
-        if !self.socket.send(bytes) {
-            self.log_gone();
-        }
-    }
-
-    fn log_gone(&self) {
-        log("client_gone", json!({"request_id": self.id}));
+        self.0.set_read_timeout(Some(time_left))?;
+        self.0.read(buffer)
     }
 }

@@ -1,120 +1,121 @@
-//! A blocking listener in front of a fixed number of threads.
+//! A blocking listener. It reads each request, and then refuses it, answers `/health`, or puts it
+//! in the workers' queue. A request that has not arrived whole is read by a thread of its own.
 
-use super::{Route, connection::Connection, socket::Socket, stages::Stages};
+use super::connection::Connection;
+use super::workers::{Handler, Workers};
 use crate::env::{milliseconds, number, setting};
-use crate::log;
-use serde_json::json;
+use crate::error::{Error, METHOD_NOT_ALLOWED, NOT_FOUND};
+use crate::{Fields, Request, Safe};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
-use std::sync::mpsc;
-use std::thread::{self, Scope};
+use std::sync::{Arc, Weak};
+use std::thread::{self, JoinHandle};
 use std::{convert::Infallible, io, panic, time::Duration};
 
-/// Enough that 200 silent clients delay another's head by less than a tenth of a second.
-const READERS: usize = 16;
-/// Lets descriptors come free after a failed `accept`.
+/// With the queue and the default workers' calls, this stays under Linux's 1,024 descriptors.
+const MAX_READERS: usize = 256;
+const READER_STACK_BYTES: usize = 128 * 1024;
+/// Lets descriptors or threads come free after a failed `accept`.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
+
+/// A method, a path and their handler. A path has one route, and `GET` serves `HEAD` too.
+pub type Route<S> = (&'static str, &'static str, Handler<S>);
 
 /// Checked settings for a server that has bound nothing yet.
 pub struct Server {
     address: SocketAddr,
-    workers: usize,
+    workers: u64,
     budget: Duration,
 }
 
 impl Server {
-    /// Reads `HOST`, `PORT`, `WORKERS` and `REQUEST_BUDGET_MS`.
-    pub fn from_env(default_port: u16, default_budget_ms: u64) -> Result<Server, String> {
-        let host = host()?;
+    pub fn from_env(default_port: u16, default_budget_ms: u64) -> Result<Server, Safe> {
+        let host: IpAddr = match setting("HOST")?.as_deref() {
+            None | Some("localhost") => Ipv4Addr::LOCALHOST.into(),
+            Some(host) => host.parse().or(Err("HOST must be an IP address"))?,
+        };
         let port = number("PORT", default_port.into(), 0..=65_535)?;
         Ok(Server {
             address: SocketAddr::new(host, port as u16),
             budget: milliseconds("REQUEST_BUDGET_MS", default_budget_ms)?,
-            workers: number("WORKERS", 16, 1..=1024)? as usize,
+            workers: number("WORKERS", 16, 1..=1024)?,
         })
     }
 
-    /// Binds and serves for ever. Returns only when it cannot bind, or cannot start its threads.
-    ///
-    /// The handler of `/health` is run ahead of the queue, so it should not wait on anything.
-    pub fn run<S: Sync>(self, state: &S, routes: &[Route<S>]) -> Result<Infallible, String> {
-        let (listener, address) = bind(self.address).map_err(|cause| {
-            format!("cannot bind {}: {cause}; change PORT or HOST", self.address)
-        })?;
-        panic::set_hook(Box::new(log_panic));
-        let stages = Stages::new(state, routes, self.workers, self.budget);
-        thread::scope(|scope| {
-            if let Err(cause) = self.start_threads(scope, &stages) {
-                stages.close();
-                return Err(format!("cannot start a thread: {cause}; lower WORKERS"));
-            }
-            log("listening", json!({"addr": address.to_string()}));
-            loop {
-                self.accept(&listener, &stages);
-            }
-        })
-    }
-
-    fn start_threads<'scope, S: Sync>(
-        &self,
-        scope: &'scope Scope<'scope, '_>,
-        stages: &'scope Stages<S>,
-    ) -> io::Result<()> {
-        start_thread(scope, || stages.run_lingering())?;
-        for _ in 0..READERS {
-            start_thread(scope, || stages.run_reader())?;
-        }
-        for _ in 0..self.workers {
-            start_thread(scope, || stages.run_worker())?;
-        }
-        Ok(())
-    }
-
-    fn accept<S>(&self, listener: &TcpListener, stages: &Stages<S>) {
-        let accepted = listener.accept();
-        match accepted.and_then(|(stream, _)| Socket::new(stream)) {
-            Ok(socket) => stages.admit(Connection::new(socket, self.budget)),
-            Err(cause) => {
-                log("accept_failed", json!({"cause": cause.to_string()}));
+    /// Binds and serves for ever. Returns only when it cannot bind, or cannot start its workers.
+    pub fn run<S>(self, state: S, routes: &'static [Route<S>]) -> Result<Infallible, Safe>
+    where
+        S: Send + Sync,
+    {
+        let unbound = Safe::from("cannot bind {}: {}; change PORT or HOST");
+        let listener = TcpListener::bind(self.address)
+            .map_err(|cause| unbound.fill(Safe::address(self.address)).fill(cause))?;
+        // A panic's message may quote the text that caused it. Its place cannot.
+        panic::set_hook(Box::new(|panic| {
+            let place = panic.location().map(Safe::place_in_source);
+            Fields::default().with("at", place).log("panic");
+        }));
+        let workers = Workers::start(state, self.workers)?;
+        let line = Fields::default().with("addr", Safe::address(listener.local_addr()?));
+        line.log("listening");
+        let mut readers = Vec::new();
+        loop {
+            let workers = Arc::clone(&workers);
+            let admit = move |client| admit(client, self.budget, routes, &workers);
+            if let Err(cause) = accept(&listener, &mut readers, admit) {
+                Fields::default().with("cause", cause).log("accept_failed");
                 thread::sleep(ACCEPT_PAUSE);
             }
         }
     }
 }
 
-/// Returns once the thread runs. One that was still setting itself up while later ones took the
-/// last of the memory would abort the process, with no word of why.
-fn start_thread<'scope>(
-    scope: &'scope Scope<'scope, '_>,
-    work: impl FnOnce() + Send + 'scope,
+/// Never waits for a client's bytes. At the cap, the oldest reader makes room.
+fn accept(
+    listener: &TcpListener,
+    readers: &mut Vec<(JoinHandle<()>, Weak<Connection>)>,
+    admit: impl FnOnce(Arc<Connection>) + Send + 'static,
 ) -> io::Result<()> {
-    let (starting, started) = mpsc::channel::<()>();
-    thread::Builder::new().spawn_scoped(scope, move || {
-        drop(starting);
-        work();
-    })?;
-    // Nothing is ever sent: the wait ends when the thread drops its end.
-    let _ = started.recv();
+    let client = Arc::new(Connection::accept(listener)?);
+    if client.has_whole_request() {
+        admit(client);
+        return Ok(());
+    }
+    readers.retain(|(thread, _)| !thread.is_finished());
+    if readers.len() == MAX_READERS {
+        let (oldest, its_client) = readers.remove(0);
+        if let Some(client) = its_client.upgrade() {
+            client.evict();
+        }
+        // A panic would be in the log already.
+        let _ = oldest.join();
+    }
+    let watched = Arc::downgrade(&client);
+    let builder = thread::Builder::new().stack_size(READER_STACK_BYTES);
+    readers.push((builder.spawn(|| admit(client))?, watched));
     Ok(())
 }
 
-fn host() -> Result<IpAddr, String> {
-    match setting("HOST")?.as_deref() {
-        None | Some("localhost") => Ok(Ipv4Addr::LOCALHOST.into()),
-        Some(host) => host
-            .parse()
-            .map_err(|_| "HOST must be an IP address, such as 127.0.0.1".into()),
+fn admit<S>(client: Arc<Connection>, budget: Duration, routes: &[Route<S>], workers: &Workers<S>) {
+    let mut request = Request::new(budget);
+    match client.read(&mut request) {
+        Ok(true) => {}
+        Ok(false) => return,
+        Err(error) => return client.refuse(&request, error),
+    }
+    match route(routes, &mut request) {
+        Ok(handler) if request.path != "/health" => workers.offer(client, request, handler),
+        Ok(handler) => client.respond(&request, workers.run(&request, handler)),
+        Err(error) => client.respond(&request, Err(error)),
     }
 }
 
-/// The address comes back with the port that the system chose, if it was 0.
-fn bind(address: SocketAddr) -> io::Result<(TcpListener, SocketAddr)> {
-    let listener = TcpListener::bind(address)?;
-    let address = listener.local_addr()?;
-    Ok((listener, address))
-}
-
-/// A panic's message may quote the text that caused it. Its place cannot.
-fn log_panic(info: &panic::PanicHookInfo) {
-    let place = info.location().map(ToString::to_string);
-    log("panic", json!({"at": place}));
+fn route<S>(routes: &[Route<S>], request: &mut Request) -> Result<Handler<S>, Error> {
+    let Some(&(method, _, handler)) = routes.iter().find(|route| route.1 == request.path) else {
+        return Err(NOT_FOUND.because(Safe::from("no such path; try {}").fill(routes[0].1)));
+    };
+    if request.method == method || (request.method == "HEAD" && method == "GET") {
+        return Ok(handler);
+    }
+    request.allowed = if method == "GET" { "GET, HEAD" } else { method };
+    Err(METHOD_NOT_ALLOWED.because(Safe::from("use {}").fill(method)))
 }

@@ -1,181 +1,131 @@
-//! What a provider's "no" means: which error it is, what to do about it, and whether to try again.
+//! What a provider's "no" means, and when to try again. That is decided by the status, the headers
+//! and the fields that we know by name. The provider's message is never searched.
 
-use super::{mentions, wait};
-use crate::error::{
-    AUTH, Code, Error, QUOTA_EXHAUSTED, RATE_LIMITED, REDIRECT, Retry, UPSTREAM_ERROR,
-};
+use crate::error::{AUTH, Error, QUOTA_EXHAUSTED, RATE_LIMITED, REDIRECT, UPSTREAM_ERROR};
+use crate::{Safe, clock};
 use serde_json::Value;
 use std::time::Duration;
-use ureq::http::{HeaderMap, Response};
+use ureq::http::Response;
 
-const SPENT: &str = "its quota is spent";
-const SLOW_DOWN: &str = "send fewer requests";
-const CHECK_KEY: &str = "check the API key";
-const ASK_FOR_LESS: &str = "shorten the prompt, or lower MAX_TOKENS";
-
-/// Words in a body that give a status another meaning than its usual one.
-struct Rule {
-    /// 200 stands for an error inside a 2xx reply that names no status.
-    statuses: &'static [u16],
-    /// One of these must be in the body, once that is in lower case with spaces for `-` and `_`.
-    signs: &'static [&'static str],
-    unless: &'static [&'static str],
-    code: Code,
-    advice: &'static str,
-}
-
-/// The first that fits is taken.
-const RULES: [Rule; 8] = [
-    // First, since such a body may quote the prompt, and that may hold any other sign.
-    Rule {
-        statuses: &[200, 400, 403, 422],
-        signs: &[
-            "moderation",
-            "flagged",
-            "content filter",
-            "content policy",
-            "guardrail",
-        ],
-        unless: &[],
-        code: UPSTREAM_ERROR,
-        advice: "its moderation flagged the prompt; reword it",
-    },
-    // "Quota" and "billing" alone prove nothing: limits by the minute use those words too.
-    Rule {
-        statuses: &[200, 400, 401, 403, 429],
-        signs: &[
-            "insufficient quota",
-            "insufficient balance",
-            "insufficient credit",
-            "insufficient funds",
-            "exceeded current quota",
-            "credit balance",
-            "out of credits",
-            "spending limit",
-            "billing hard limit",
-            "billing not active",
-            "余额不足",
-        ],
-        unless: &[],
-        code: QUOTA_EXHAUSTED,
-        advice: SPENT,
-    },
-    // A message that lists the limit by the minute too is about that one.
-    Rule {
-        statuses: &[200, 403, 429],
-        signs: &[
-            "per day",
-            "perday",
-            "daily",
-            "weekly",
-            "per month",
-            "/ month",
-            "monthly",
-        ],
-        unless: &["per minute"],
-        code: QUOTA_EXHAUSTED,
-        advice: SPENT,
-    },
-    Rule {
-        statuses: &[200],
-        signs: &["rate limit"],
-        unless: &[],
-        code: RATE_LIMITED,
-        advice: SLOW_DOWN,
-    },
-    Rule {
-        statuses: &[200, 400],
-        signs: &[
-            "api key invalid",
-            "api key not valid",
-            "api key expired",
-            "invalid api key",
-            "incorrect api key",
-        ],
-        unless: &[],
-        code: AUTH,
-        advice: CHECK_KEY,
-    },
-    Rule {
-        statuses: &[400, 403],
-        signs: &["unsupported country", "location is not supported"],
-        unless: &[],
-        code: UPSTREAM_ERROR,
-        advice: "it does not serve this region",
-    },
-    // Before the next rule, since these name the field too, when only its value is wrong.
-    Rule {
-        statuses: &[200, 400, 422],
-        signs: &[
-            "too large",
-            "too long",
-            "less than",
-            "context length",
-            "context size",
-            "maximum",
-        ],
-        unless: &[],
-        code: UPSTREAM_ERROR,
-        advice: ASK_FOR_LESS,
-    },
-    Rule {
-        statuses: &[200, 400, 422],
-        signs: &["max tokens", "max completion tokens"],
-        unless: &[],
-        code: UPSTREAM_ERROR,
-        advice: "it takes either max_tokens or max_completion_tokens; change MAX_TOKENS_FIELD",
-    },
-];
-
-/// Reads a response that is no 2xx. `now` is the time since the epoch.
-pub fn read_refusal(response: &Response<Vec<u8>>, now: Duration) -> Error {
-    let body = String::from_utf8_lossy(response.body());
-    explain(response.status().as_u16(), response.headers(), &body, now)
-}
-
-/// Reads an error inside a 2xx reply, whose `code` may be the status that it stands for.
-pub fn read_inner_error(error: &Value, headers: &HeaderMap, now: Duration) -> Error {
-    let body = error.to_string();
-    let code = error["code"].to_string();
-    let status = match code.trim_matches('"').parse() {
-        // Any other number is from the provider's own list.
-        Ok(status @ 300..600) => status,
-        _ if mentions(&body, &["overloaded", "server_error"]) => 503,
-        _ => 200,
+/// `error` is the body of a refusal, or the error inside a 2xx reply.
+pub fn explain(reply: &Response<Vec<u8>>, error: &Value, now: Duration) -> Error {
+    let mut facts = Facts(Vec::new());
+    for (name, value) in reply.headers() {
+        facts.add(name.as_str(), &value.to_str().unwrap_or_default().into());
+    }
+    facts.add("error", error);
+    let status = reply.status().as_u16();
+    let meaning = facts.status_meant(status);
+    let (code, advice) = match meaning {
+        200..=299 => (UPSTREAM_ERROR, "its reply reports an error"),
+        300..=399 => (REDIRECT, "no redirect is followed, so set the final URL"),
+        401 => (AUTH, "check the API key"),
+        402 => (QUOTA_EXHAUSTED, "its quota is spent"),
+        403 => (AUTH, "it may be the API key, the region or the prompt"),
+        413 => (UPSTREAM_ERROR, "shorten the prompt, or lower MAX_TOKENS"),
+        422 => (UPSTREAM_ERROR, "check the model and MAX_TOKENS_FIELD"),
+        429 => (RATE_LIMITED, "a limit on its use is reached"),
+        451 => (UPSTREAM_ERROR, "its rules forbid this prompt or region"),
+        408 | 500.. => (UPSTREAM_ERROR, "try again later"),
+        _ => (UPSTREAM_ERROR, "check the URL, the model and MAX_TOKENS"),
     };
-    explain(status, headers, &body, now)
-}
-
-fn explain(status: u16, headers: &HeaderMap, body: &str, now: Duration) -> Error {
-    let body = body.to_lowercase();
-    let (code, advice) = meaning(status, &body);
-    let mut error = code.because(format!("the endpoint refused ({status}): {advice}"));
-    let is_throttled = code == RATE_LIMITED;
-    if is_throttled || is_passing_trouble(status) {
-        error.retry = Retry::After(wait::named_wait(headers, &body, is_throttled, now));
+    let message = Safe::from("the endpoint refused ({}): {}").fill(Safe::number(status));
+    let mut error = code.because(message.fill(advice));
+    if matches!(meaning, 408 | 429 | 500..) {
+        let seconds = facts.wait(meaning, now).unwrap_or(0.0).max(0.0);
+        error.retry_after = Some(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
     }
     error
 }
 
-fn meaning(status: u16, body: &str) -> (Code, &'static str) {
-    let words = body.replace(['-', '_'], " ");
-    for rule in &RULES {
-        let has_sign = mentions(&words, rule.signs) && !mentions(&words, rule.unless);
-        if has_sign && rule.statuses.contains(&status) {
-            return (rule.code, rule.advice);
+/// The headers, and then the error's fields at any depth. Names are in lower case.
+struct Facts(Vec<(String, String)>);
+
+impl Facts {
+    fn add(&mut self, name: &str, value: &Value) {
+        match value {
+            Value::Object(fields) => fields.iter().for_each(|field| self.add(field.0, field.1)),
+            Value::Array(items) => items.iter().for_each(|item| self.add("", item)),
+            Value::String(text) => self.0.push((name.to_lowercase(), text.clone())),
+            other => self.0.push((name.to_lowercase(), other.to_string())),
         }
     }
-    match status {
-        300..=399 => (REDIRECT, "no redirect is followed, so set the final URL"),
-        401 | 403 => (AUTH, CHECK_KEY),
-        402 => (QUOTA_EXHAUSTED, SPENT),
-        413 => (UPSTREAM_ERROR, ASK_FOR_LESS),
-        429 => (RATE_LIMITED, SLOW_DOWN),
-        _ if is_passing_trouble(status) => (UPSTREAM_ERROR, "try again later"),
-        _ => (UPSTREAM_ERROR, "check the URL, the model and MAX_TOKENS"),
+
+    fn get(&self, name: &str) -> Option<&str> {
+        let (_, value) = self.0.iter().find(|fact| fact.0 == name)?;
+        Some(value)
+    }
+
+    /// Providers use one status for several things. This is the one that says what happened.
+    fn status_meant(&self, mut status: u16) -> u16 {
+        for (name, value) in &self.0 {
+            // Gemini sends a short `retryDelay` even then, and only the quota's id tells.
+            if name == "quotaid" && value.contains("PerDay") {
+                return 402;
+            }
+            if !matches!(name.as_str(), "code" | "type" | "status" | "reason") {
+                continue;
+            }
+            match status_of_code(&value.to_lowercase()) {
+                Some(exact @ (401 | 402 | 413 | 422 | 451)) if value.parse() != Ok(exact) => {
+                    return exact;
+                }
+                Some(general) if status < 300 => status = general,
+                _ => {}
+            }
+        }
+        status
+    }
+
+    /// In seconds.
+    fn wait(&self, status: u16, now: Duration) -> Option<f64> {
+        for name in ["retry-after-ms", "x-ms-retry-after-ms"] {
+            if let Some(millis) = self.seconds_in(name, now) {
+                return Some(millis / 1000.0);
+            }
+        }
+        for name in ["retry-after", "retry_after", "retrydelay"] {
+            if let Some(seconds) = self.seconds_in(name, now) {
+                return Some(seconds);
+            }
+        }
+        // These come with every reply, and mean a wait only for a limit that has been reached.
+        for limit in ["", "-requests", "-tokens"] {
+            let remaining = self.get(&format!("x-ratelimit-remaining{limit}"));
+            let reset = self.seconds_in(&format!("x-ratelimit-reset{limit}"), now);
+            if status == 429 && matches!(remaining, None | Some("0")) && reset.is_some() {
+                return reset;
+            }
+        }
+        None
+    }
+
+    /// A length of time, or the time until a moment by the provider's own clock.
+    fn seconds_in(&self, name: &str, now: Duration) -> Option<f64> {
+        let text = self.get(name)?;
+        // Nobody asks for a wait of thirty years, so a number that large is a moment.
+        let moment = match clock::parse_seconds(text) {
+            Some(millis @ 1e12..) => millis / 1000.0,
+            Some(seconds @ 1e9..) => seconds,
+            Some(seconds) => return Some(seconds),
+            None => clock::parse_http_date(text)? as f64,
+        };
+        let their_now = self.get("date").and_then(clock::parse_http_date);
+        Some(moment - their_now.unwrap_or(now.as_secs()) as f64)
     }
 }
 
-fn is_passing_trouble(status: u16) -> bool {
-    matches!(status, 408 | 500..600)
+fn status_of_code(code: &str) -> Option<u16> {
+    match code {
+        "api_key_invalid" | "authentication_error" | "invalid_api_key" => Some(401),
+        "billing_hard_limit_reached" | "billing_not_active" | "insufficient_quota" => Some(402),
+        "exceeded_current_quota_error" | "usage_limit_reached" => Some(402),
+        "context_length_exceeded" | "exceed_context_size_error" => Some(413),
+        "extra_forbidden" | "unsupported_parameter" => Some(422),
+        "rate_limit_error" | "rate_limit_exceeded" | "resource_exhausted" => Some(429),
+        "content_filter" | "unsupported_country_region_territory" => Some(451),
+        "overloaded_error" | "server_error" => Some(503),
+        // Any other number is from the provider's own list.
+        _ => code.parse().ok().filter(|code| (300..600).contains(code)),
+    }
 }

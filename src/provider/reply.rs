@@ -1,33 +1,14 @@
 //! What a 2xx reply says: its answer or the reason that it has none, its model and its tokens.
+//!
+//! Plain JSON is one piece. JSON lines and server-sent events have one for each line or event.
 
-use super::pieces::{self, Framing};
-use super::{refusal, thinking};
-use crate::error::{EMPTY, Error, UPSTREAM_ERROR};
-use serde_json::Value;
-use std::time::Duration;
-use ureq::http::Response;
+use super::thinking;
+use crate::error::{BAD_REPLY, EMPTY, Error, UPSTREAM_ERROR, cut_off};
+use crate::json;
+use serde_json::{Deserializer, Value};
 
-// A place is a JSON pointer into one piece of the reply.
-
-/// Fields for reasoning are left out on purpose.
-const TEXT_PLACES: [&str; 7] = [
-    "/choices/0/message/content",
-    "/choices/0/delta/content",
-    "/choices/0/text",
-    "/message/content",
-    "/text",
-    "/content",
-    "/response",
-];
-const ERROR_PLACES: [&str; 4] = ["/error", "/errors/0", "/0/error", "/choices/0/error"];
-/// Where a model says that it will not answer.
-const DECLINED_PLACES: [&str; 2] = ["/choices/0/message/refusal", "/choices/0/delta/refusal"];
-/// Where the last piece says why the model stopped.
-const REASON_PLACES: [&str; 3] = ["/choices/0/finish_reason", "/finish_reason", "/stop_reason"];
-/// Where each piece of a stream says, by true or false, whether it is the last.
-const LAST_PIECE_PLACES: [&str; 2] = ["/done", "/stop"];
 /// Reasons for stopping which mean that the provider withheld the answer, or the rest of it.
-const FILTER_REASONS: [&str; 7] = [
+const FILTERED: [&str; 7] = [
     "content_filter",
     "guardrail_intervened",
     "prohibited_content",
@@ -36,195 +17,165 @@ const FILTER_REASONS: [&str; 7] = [
     "safety",
     "sensitive",
 ];
-/// The names of a prompt's and an answer's tokens, for a reply without `total_tokens`.
-const TOKEN_COUNTS: [(&str, &str); 4] = [
-    ("prompt_tokens", "completion_tokens"),
-    ("input_tokens", "output_tokens"),
-    ("prompt_eval_count", "eval_count"),
-    ("tokens_evaluated", "tokens_predicted"),
-];
+const END_MARK: &str = "[DONE]";
+const UNKNOWN_SHAPE: &str = "the reply has no shape that we know; check the endpoint's path";
 
+/// All that is kept of the pieces.
+#[derive(Default)]
 pub struct Reply {
-    pub text: Result<String, Error>,
     pub model: Option<String>,
     pub tokens: Option<u64>,
-}
-
-/// `now` is the time since the epoch, for an error inside the reply that says when to come back.
-pub fn read_reply(response: &Response<Vec<u8>>, now: Duration) -> Reply {
-    let mut seen = Seen::default();
-    let framing = pieces::for_each(response.body(), |piece| seen.add(piece));
-    let model = seen.model.take();
-    let tokens = seen.tokens;
-    let text = match &seen.error {
-        Some(error) => Err(refusal::read_inner_error(error, response.headers(), now)),
-        None => seen.answer(framing),
-    };
-    Reply {
-        text,
-        model,
-        tokens,
-    }
-}
-
-/// All that is kept of the pieces so far.
-#[derive(Default)]
-struct Seen {
+    /// An error that the provider put inside the reply.
+    pub error: Option<Value>,
     /// `None` until a piece has a shape that we know. Such a piece may well hold no text.
     text: Option<String>,
-    model: Option<String>,
-    tokens: Option<u64>,
-    error: Option<Value>,
-    stop_reason: Option<String>,
+    stop_reason: String,
     has_declined: bool,
     is_stream: bool,
-    has_last_piece: bool,
+    has_ended: bool,
 }
 
-impl Seen {
-    fn add(&mut self, mut piece: Value) {
-        if let Some(error) = first_set(&piece, &ERROR_PLACES) {
+impl Reply {
+    /// Goes by the body's content, since its declared type is often wrong. Returns the answer.
+    pub fn read(&mut self, body: &[u8]) -> Result<String, Error> {
+        let mut text = json::mend(&String::from_utf8_lossy(body));
+        if !text.trim_start().starts_with(['{', '[']) {
+            self.is_stream = true;
+            text = data_of_events(&text);
+        }
+        if !json::is_within_limits(&text) {
+            return Err(BAD_REPLY.because("the reply has too many JSON values"));
+        }
+        let mut rest = text.trim_start();
+        while !rest.is_empty() && !rest.starts_with(END_MARK) {
+            let mut pieces = Deserializer::from_str(rest).into_iter();
+            match pieces.next() {
+                Some(Ok(piece)) => self.add(&piece),
+                Some(Err(cause)) if cause.is_eof() => return Err(cut_off()),
+                _ if END_MARK.starts_with(rest) => return Err(cut_off()),
+                _ => return Err(BAD_REPLY.because(UNKNOWN_SHAPE)),
+            }
+            // Some gateways add `data: [DONE]` to a whole JSON reply.
+            rest = rest[pieces.byte_offset()..].trim_start();
+            rest = rest.trim_start_matches("data:").trim_start();
+            self.is_stream |= !rest.is_empty();
+        }
+        self.has_ended |= rest.starts_with(END_MARK);
+        self.answer()
+    }
+
+    fn add(&mut self, mut piece: &Value) {
+        let wrapped = piece["choices"].get(0).unwrap_or(&piece[0]);
+        if let Some(error) = first_set([&piece["error"], &piece["errors"][0], &wrapped["error"]]) {
             self.error = Some(error.clone());
         }
         // Workers AI puts the usual reply inside an envelope.
-        if piece["result"].is_object() && first_set(&piece, &TEXT_PLACES).is_none() {
-            piece = piece["result"].take();
+        if piece["result"].is_object() && text_of(piece).unwrap_or_default().is_empty() {
+            piece = &piece["result"];
         }
-        if self.model.is_none() {
-            self.model = first_string(&piece, &["/model"]);
+        if let Some(text) = text_of(piece) {
+            self.text.get_or_insert_default().push_str(&text);
+        }
+        if let Some(Value::String(model)) = first_set([&piece["model"]]) {
+            self.model = Some(model.clone());
         }
         // A stream's counts are running totals, so the last one stands.
-        self.tokens = tokens_of(&piece).or(self.tokens);
-        self.has_declined |= first_set(&piece, &DECLINED_PLACES).is_some();
-        self.note_ending(&piece);
-        match (&mut self.text, take_text(piece)) {
-            (Some(text), Some(more)) => text.push_str(&more),
-            (None, first) => self.text = first,
-            (Some(_), None) => {}
+        self.tokens = tokens_of(piece).or(self.tokens);
+        let choice = piece["choices"].get(0).unwrap_or(piece);
+        let refusals = [&choice["message"]["refusal"], &choice["delta"]["refusal"]];
+        self.has_declined |= first_set(refusals).is_some();
+        let reasons = [&choice["finish_reason"], &piece["stop_reason"]];
+        if let Some(Value::String(reason)) = first_set(reasons) {
+            self.stop_reason = reason.to_lowercase();
+            self.has_ended = true;
         }
-    }
-
-    fn note_ending(&mut self, piece: &Value) {
-        if piece["choices"][0]["delta"].is_object() {
-            self.is_stream = true;
-        }
-        if let Some(reason) = first_string(piece, &REASON_PLACES) {
-            self.stop_reason = Some(reason.to_lowercase());
-            self.has_last_piece = true;
-        }
-        for place in LAST_PIECE_PLACES {
-            match value_at(piece, place) {
-                Some(Value::Bool(true)) => self.has_last_piece = true,
-                Some(Value::Bool(false)) => self.is_stream = true,
-                _ => {}
-            }
-        }
+        self.has_ended |= piece["done"] == true || piece["stop"] == true;
+        self.is_stream |= piece["done"] == false || piece["stop"] == false;
+        self.is_stream |= choice["delta"].is_object();
     }
 
     /// An answer that was filtered or broke off is an error. One that `MAX_TOKENS` ended is not.
-    fn answer(self, framing: Result<Framing, Error>) -> Result<String, Error> {
-        let stop_reason = self.stop_reason.as_deref().unwrap_or_default();
-        if self.has_declined || FILTER_REASONS.contains(&stop_reason) {
+    fn answer(&self) -> Result<String, Error> {
+        let stop_reason = self.stop_reason.as_str();
+        if self.has_declined || FILTERED.contains(&stop_reason) {
             let advice = "the answer was refused or filtered; reword the prompt";
             return Err(UPSTREAM_ERROR.because(advice));
         }
         if matches!(stop_reason, "error" | "abort") {
             return Err(UPSTREAM_ERROR.because("the model failed in mid-answer; try again later"));
         }
-        let framing = framing?;
-        let mut text = self.text.ok_or_else(pieces::unknown_shape)?;
-        let is_stream = self.is_stream || framing.is_stream;
-        if is_stream && !self.has_last_piece && !framing.has_end_mark {
-            return Err(Error::cut_off());
+        let text = self.text.as_ref().ok_or(BAD_REPLY.because(UNKNOWN_SHAPE))?;
+        if self.is_stream && !self.has_ended {
+            return Err(cut_off());
         }
-        let answer = thinking::answer_in(&text);
-        if answer.trim().is_empty() {
-            return Err(no_text(stop_reason));
+        let answer = thinking::answer_in(text);
+        if !answer.trim().is_empty() {
+            return Ok(answer.to_owned());
         }
-        if answer.len() < text.len() {
-            text = answer.to_owned();
-        }
-        Ok(text)
+        Err(EMPTY.because(match stop_reason {
+            "tool_calls" | "tool_use" => "the model only called a tool; use another model",
+            _ => "the model gave no text; if it thinks, raise MAX_TOKENS",
+        }))
     }
 }
 
-fn no_text(stop_reason: &str) -> Error {
-    EMPTY.because(match stop_reason {
-        "tool_calls" | "tool_use" => "the model called a tool and gave no text; use another model",
-        _ => "the model gave no text; if it thinks, raise MAX_TOKENS",
-    })
+/// The `data:` lines, without that word. An event named `error` becomes a piece that says so.
+fn data_of_events(text: &str) -> String {
+    let mut data = String::new();
+    for line in text.split(['\r', '\n']) {
+        if let Some(content) = line.strip_prefix("data:") {
+            data.extend(["\n", content]);
+        } else if matches!(line, "event: error" | "event:error") {
+            data.push_str(r#" {"error": true}"#);
+        }
+    }
+    data
 }
 
-fn take_text(mut piece: Value) -> Option<String> {
-    for place in TEXT_PLACES {
-        match piece.pointer_mut(place).map(Value::take) {
-            Some(Value::String(text)) => return Some(text),
-            Some(Value::Array(parts)) => return Some(text_of_parts(&parts)),
-            Some(Value::Null) => return Some(String::new()),
+/// Fields for reasoning are left out on purpose, as are parts that hold thinking or tool calls.
+fn text_of(piece: &Value) -> Option<String> {
+    let choice = piece["choices"].get(0).unwrap_or(piece);
+    let places = [
+        choice["message"].get("content"),
+        choice["delta"].get("content"),
+        choice.get("text"),
+        piece.get("content"),
+        piece.get("response"),
+    ];
+    for value in places.into_iter().flatten() {
+        match value {
+            Value::String(text) => return Some(text.clone()),
+            Value::Null => return Some(String::new()),
+            Value::Array(parts) => {
+                let texts = parts.iter().filter(|part| part["type"] == "text");
+                return Some(texts.filter_map(|part| part["text"].as_str()).collect());
+            }
             _ => {}
         }
     }
     piece["choices"].is_array().then(String::new)
 }
 
-/// Parts of other types hold thinking or tool calls.
-fn text_of_parts(parts: &[Value]) -> String {
-    let mut text = String::new();
-    for part in parts {
-        if part["type"] == "text" {
-            text.push_str(part["text"].as_str().unwrap_or_default());
-        }
-    }
-    text
-}
-
 fn tokens_of(piece: &Value) -> Option<u64> {
     let usage = piece.get("usage").unwrap_or(piece);
-    if let Some(total) = count(usage, "total_tokens") {
-        return Some(total);
-    }
-    for (prompt, answer) in TOKEN_COUNTS {
-        if let (Some(prompt), Some(answer)) = (count(usage, prompt), count(usage, answer)) {
-            return Some(prompt + answer);
-        }
-    }
-    None
-}
-
-/// No real count needs more than 32 bits, and a false one must not overflow our sums.
-fn count(usage: &Value, name: &str) -> Option<u64> {
-    let count = u32::try_from(usage[name].as_u64()?).ok()?;
-    Some(count.into())
-}
-
-/// As `Value::pointer`, without its two allocations for each step.
-fn value_at<'a>(mut value: &'a Value, place: &str) -> Option<&'a Value> {
-    for step in place.split('/').skip(1) {
-        value = match step {
-            "0" => value.get(0)?,
-            name => value.get(name)?,
-        };
-    }
-    Some(value)
-}
-
-fn first_set<'a>(piece: &'a Value, places: &[&str]) -> Option<&'a Value> {
-    let mut values = places.iter().filter_map(|place| value_at(piece, place));
-    values.find(|value| is_set(value))
+    // No real count needs more than 32 bits, and a false one must not overflow our sums.
+    let count = |name| usage[name].as_u64().filter(|&count| count < 1 << 32);
+    let sum = |prompt, answer| Some(count(prompt)? + count(answer)?);
+    count("total_tokens")
+        .or(sum("prompt_tokens", "completion_tokens"))
+        .or(sum("input_tokens", "output_tokens"))
+        .or(sum("prompt_eval_count", "eval_count"))
+        .or(sum("tokens_evaluated", "tokens_predicted"))
 }
 
 /// Providers write "not set" as null, as false, as zero and as anything empty.
-fn is_set(value: &Value) -> bool {
-    match value {
+fn first_set<const N: usize>(values: [&Value; N]) -> Option<&Value> {
+    values.into_iter().find(|value| match value {
         Value::Null => false,
         Value::Bool(is_true) => *is_true,
-        Value::Number(_) => *value != 0,
+        Value::Number(_) => **value != 0,
         Value::String(text) => !text.is_empty(),
         Value::Array(items) => !items.is_empty(),
         Value::Object(fields) => !fields.is_empty(),
-    }
-}
-
-fn first_string(piece: &Value, places: &[&str]) -> Option<String> {
-    Some(first_set(piece, places)?.as_str()?.to_owned())
+    })
 }

@@ -139,6 +139,41 @@ fn the_server_knows_no_model_and_providers_do_no_io() {
     }
 }
 
+/// docs/audit.md rests on this.
+#[test]
+fn the_service_has_one_way_to_each_place() {
+    let owners = [
+        ("stderr", "src/safe.rs"),
+        ("stdout", "sample_solution/main.rs"),
+        ("Safe::redacted", "sample_solution/main.rs"),
+        ("Safe::host", "src/endpoint.rs"),
+        ("agent.", "src/endpoint.rs"),
+        ("File::options", "src/receipt.rs"),
+    ];
+    let banned = [
+        "print!",
+        "println!",
+        "dbg!",
+        "leak",
+        "fs::write",
+        "::create(",
+        "OpenOptions::",
+        "::connect",
+        "Command",
+    ];
+    let service = [sources("src"), sources("sample_solution")].concat();
+    let users = |sign: &str| {
+        let using = service.iter().filter(|(_, code)| code.contains(sign));
+        Vec::from_iter(using.map(|(path, _)| path.as_str()))
+    };
+    for (sign, owner) in owners {
+        assert_eq!(users(sign), [owner], "{sign}");
+    }
+    for sign in banned {
+        assert_eq!(users(sign), [""; 0], "{sign}");
+    }
+}
+
 #[test]
 fn no_type_of_the_kit_has_the_name_of_another() {
     let mut homes = BTreeMap::new();

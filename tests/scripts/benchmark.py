@@ -10,6 +10,7 @@ import contextlib
 import json
 import os
 import random
+import socket
 import sys
 import tempfile
 import threading
@@ -236,8 +237,50 @@ def overload(_folder, _options):
             print(f"| {name} | {load}x | {steady / 18 / capacity:.0%} | {totals} |")
 
 
+@contextlib.contextmanager
+def quick_proxy(folder):
+    with instant_model(folder, port := free_port()):
+        wait_for(lambda: request(port, *CHAT))
+        url = f"http://127.0.0.1:{port}/v1"
+        with Server([build() / "quote-proxy"], FREE_ENDPOINT=url, PORT=0) as proxy:
+            yield proxy
+
+
+def stalled(folder, _options):
+    starts = {
+        "before their first byte": b"",
+        "in the head": b"POST /v1/quote HT",
+        "in the body": b"POST /v1/quote HTTP/1.1\r\nHost: x\r\nContent-Length: 99\r\n\r\n{",
+    }
+    print("\nThe slowest of 100 requests, beside 500 clients that have stalled:\n")
+    for place, sent in starts.items():
+        with quick_proxy(folder) as proxy, contextlib.ExitStack() as clients:
+            port, waits = proxy.port(), []
+            for _ in range(500):
+                clients.enter_context(socket.create_connection(("127.0.0.1", port))).sendall(sent)
+            for call in [QUOTE, ("/health",)] * 50:
+                began = time.monotonic()
+                assert request(port, *call)[0] == 200
+                waits.append(time.monotonic() - began)
+            peak = proxy.status("VmHWM") / 1024
+            print(f"{place}: {max(waits) * 1000:.0f} ms, with a peak of {peak:.1f} MiB")
+
+
+def endurance(folder, _options):
+    print("\nFor five minutes at 16 connections:\n")
+    print("| Minute | Requests | Errors | Memory, MiB | Descriptors at rest |\n|--:|--:|--:|--:|--:|")
+    with quick_proxy(folder) as proxy:
+        for minute in range(1, 6):
+            run = wrk(proxy.port(), *QUOTE, 16, 60)
+            memory = proxy.status("VmRSS") / 1024
+            time.sleep(2)
+            descriptors = len(os.listdir(f"/proc/{proxy.process.pid}/fd"))
+            counts = f"{run['requests']:,.0f} | {run['errors']:.0f}"
+            print(f"| {minute} | {counts} | {memory:.1f} | {descriptors} |")
+
+
 def main():
-    parts = {part.__name__: part for part in [instant, slow, overload]}
+    parts = {part.__name__: part for part in [instant, slow, overload, stalled, endurance]}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--rounds", type=int, default=3)

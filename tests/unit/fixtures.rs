@@ -3,7 +3,7 @@
 mod generate;
 
 use crate::fixtures::parse;
-use bounded::decode;
+use crate::text_file::decode;
 
 #[test]
 fn generated_fixtures_read_the_same_in_every_encoding_or_name_a_line() {

@@ -2,7 +2,7 @@
 //! so other tabs, reviewers and commands may work in it at the same time.
 
 use super::{Refused, replies};
-use crate::fields::Fields;
+use crate::json_object::JsonObject;
 use crate::result::{GradeResult, number};
 use crate::round::marking::MarkChange;
 use crate::round::{Record, Round, privacy, reweigh};
@@ -110,10 +110,10 @@ impl Desk {
 fn read_change(body: &Value) -> Result<(String, MarkChange), String> {
     let change = MarkChange {
         value: body.get("mark").cloned(),
-        comment: Fields(body).optional("comment", Fields::text)?,
-        is_final: Fields(body).optional("final", Fields::flag)?,
+        comment: JsonObject(body).optional("comment", JsonObject::text)?,
+        is_final: JsonObject(body).optional("final", JsonObject::flag)?,
     };
-    Ok((Fields(body).text("id")?, change))
+    Ok((JsonObject(body).text("id")?, change))
 }
 
 fn percent_decoded(text: &str) -> String {

@@ -7,13 +7,16 @@ mod hunk;
 #[cfg(test)]
 #[path = "../../../tests/unit/diff.rs"]
 mod tests;
+#[path = "../../../kit/text_file.rs"]
+mod text_file;
 
 use bounded::{BUSY, Endpoint, Error, TIMEOUT, UNREACHABLE};
-use bounded::{milliseconds, read_text, replace_file, setting, timestamp};
+use bounded::{Safe, milliseconds, replace_file, setting, timestamp};
 use serde_json::{Value, json};
 use std::io::{self, ErrorKind, Write};
-use std::time::Instant;
-use std::{fs, path::Path, process::ExitCode};
+use std::time::{Duration, Instant};
+use std::{fs, process::ExitCode};
+use text_file::read_text;
 
 const HELP: &str = "\
 bound-client: sends TASK.md to one server, and writes out/patch.diff and out/receipt.json.
@@ -23,6 +26,8 @@ bound-client: sends TASK.md to one server, and writes out/patch.diff and out/rec
 BOUND_TOKEN is sent as a bearer token when set. CALL_TIMEOUT_MS is 30000 by default.
 Exit 0: a diff. 2: no usable answer from the server. 3: the answer is not a whole diff.
 1: out/ cannot be written.";
+/// For another run in the same folder to finish its write.
+const MAX_LOCK_WAIT: Duration = Duration::from_secs(10);
 const NO_ANSWER: u8 = 2;
 const NOT_A_DIFF: u8 = 3;
 
@@ -48,25 +53,25 @@ fn main() -> ExitCode {
     ExitCode::from(code)
 }
 
-fn run() -> io::Result<(u8, String)> {
-    let (out, start) = (Path::new("out"), Instant::now());
+fn run() -> Result<(u8, String), Safe> {
+    let start = Instant::now();
     let mut receipt =
         json!({"version": 1, "request_id": null, "endpoint_host": null, "response_bytes": null});
     let save = |receipt: &mut Value, reason: &str| {
         receipt["timestamp"] = timestamp().into();
         receipt["exit_reason"] = reason.into();
         receipt["elapsed_ms"] = json!(start.elapsed().as_millis());
-        replace_file(out, "receipt.json", format!("{receipt:#}\n").as_bytes())
+        write_out("receipt.json", format!("{receipt:#}\n").as_bytes())
     };
     // First, so that even a killed run leaves nothing of the run before it.
     save(&mut receipt, "interrupted")?;
-    match fs::remove_file(out.join("patch.diff")) {
-        Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(cause),
+    match fs::remove_file("out/patch.diff") {
+        Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(cause.into()),
         _ => {}
     }
     match fetch(&mut receipt) {
         Ok(patch) => {
-            replace_file(out, "patch.diff", &patch)?;
+            write_out("patch.diff", &patch)?;
             save(&mut receipt, "ok")?;
             Ok((0, "wrote out/patch.diff and out/receipt.json".into()))
         }
@@ -77,22 +82,26 @@ fn run() -> io::Result<(u8, String)> {
     }
 }
 
+fn write_out(name: &str, bytes: &[u8]) -> Result<(), Safe> {
+    replace_file("out".as_ref(), name, bytes, Instant::now() + MAX_LOCK_WAIT)
+}
+
 /// Adds to `receipt` what it learns on the way.
 fn fetch(receipt: &mut Value) -> Result<Vec<u8>, Failure> {
     let refuse = |reason: &'static str| move |words| Failure(NO_ANSWER, reason.into(), words);
-    let url = setting("BOUND_BASE_URL").map_err(refuse("bad_setting"))?;
+    let bad_setting = |cause: Safe| refuse("bad_setting")(cause.to_string());
+    let url = setting("BOUND_BASE_URL").map_err(bad_setting)?;
     let url = url
         .ok_or("set BOUND_BASE_URL to the server's URL".into())
         .map_err(refuse("no_base_url"))?;
-    let endpoint =
-        Endpoint::new("BOUND_BASE_URL", &url, "BOUND_TOKEN").map_err(refuse("bad_setting"))?;
+    let endpoint = Endpoint::new("BOUND_BASE_URL", &url, "BOUND_TOKEN").map_err(bad_setting)?;
     let endpoint = endpoint.ending_in("/v1/complete");
-    let timeout = milliseconds("CALL_TIMEOUT_MS", 30_000).map_err(refuse("bad_setting"))?;
-    receipt["endpoint_host"] = endpoint.host().into();
+    let timeout = milliseconds("CALL_TIMEOUT_MS", 30_000).map_err(bad_setting)?;
+    receipt["endpoint_host"] = endpoint.host().to_string().into();
     let body = json!({"task": task().map_err(refuse("no_task"))?, "format": "unified_diff"});
 
     let response = endpoint
-        .post(&body.to_string(), timeout)
+        .post(&body.to_string(), timeout, false)
         .map_err(unreachable)?;
     let secrets = endpoint.secrets();
     let id = response
@@ -140,10 +149,12 @@ fn task() -> Result<String, String> {
 }
 
 fn unreachable(error: Error) -> Failure {
+    let fields = error.fields.into_json();
+    let words = fields["message"].as_str().unwrap_or_default();
     let kind = match error.code {
         TIMEOUT => "timeout",
         UNREACHABLE | BUSY => "connect",
         _ => "broken_reply",
     };
-    Failure(NO_ANSWER, format!("unreachable:{kind}"), error.message)
+    Failure(NO_ANSWER, format!("unreachable:{kind}"), words.to_owned())
 }

@@ -1,7 +1,8 @@
 //! One call for one task, in the packet's dialect or as an OpenAI-style tool call. No retry.
 
 use crate::fixtures::Task;
-use bounded::{Endpoint, decode, read_text, setting};
+use crate::text_file::{decode, read_text};
+use bounded::Endpoint;
 use serde_json::{Value, json};
 use std::time::{Duration, Instant};
 
@@ -23,7 +24,8 @@ impl Caller {
     pub fn new(url: Option<&str>, tools: Option<&str>) -> Result<Caller, String> {
         let url = url.map(str::to_owned).or(setting("EVAL_ENDPOINT")?);
         let url = url.ok_or("give --endpoint URL, or set EVAL_ENDPOINT")?;
-        let endpoint = Endpoint::new("the endpoint", &url, "EVAL_API_KEY")?;
+        let endpoint = Endpoint::new("the endpoint", &url, "EVAL_API_KEY")
+            .map_err(|cause| cause.to_string())?;
         Ok(match tools.map(chat_fields).transpose()? {
             None => Caller {
                 endpoint,
@@ -43,7 +45,7 @@ impl Caller {
             body["messages"] = json!([{"role": "user", "content": task.prompt}]);
         }
         let start = Instant::now();
-        let response = self.endpoint.post(&body.to_string(), TIMEOUT);
+        let response = self.endpoint.post(&body.to_string(), TIMEOUT, false);
         let took = start.elapsed();
         let reply = match response {
             Ok(response) if response.status().is_success() => self.read(response.body()),
@@ -72,6 +74,10 @@ impl Caller {
         let meta = json!({"model": body["model"], "usage": body["usage"]});
         Ok(json!({"tool": function["name"], "answer": answer, "provider_meta": meta}))
     }
+}
+
+fn setting(name: &'static str) -> Result<Option<String>, String> {
+    bounded::setting(name).map_err(|cause| cause.to_string())
 }
 
 fn chat_fields(path: &str) -> Result<Value, String> {

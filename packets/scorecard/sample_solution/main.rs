@@ -7,6 +7,8 @@ mod store;
 #[cfg(test)]
 #[path = "../../../tests/unit/fixtures.rs"]
 mod tests;
+#[path = "../../../kit/text_file.rs"]
+mod text_file;
 
 use serde_json::Value;
 use std::collections::HashMap;
@@ -54,7 +56,7 @@ fn live(words: &[&str]) -> Result<bool, String> {
     let path = flags
         .get("--fixtures")
         .ok_or("give --fixtures FILE, or --check-only; see --help")?;
-    let tasks = fixtures::parse(&bounded::read_text(path.as_ref(), 16)?)
+    let tasks = fixtures::parse(&text_file::read_text(path.as_ref(), 16)?)
         .map_err(|cause| format!("{path}: {cause}"))?;
     let caller = call::Caller::new(
         flags.get("--endpoint").copied(),

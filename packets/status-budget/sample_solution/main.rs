@@ -2,8 +2,8 @@
 
 mod gone;
 
-use bounded::{Error, Request, Response, Server, log, setting};
-use serde_json::json;
+use bounded::{Error, Fields, Request, Safe, Server, setting};
+use serde_json::{Value, json};
 use std::process::{Command, ExitCode};
 use std::{convert::Infallible, io::Write};
 
@@ -26,7 +26,8 @@ fn main() -> ExitCode {
     let (code, text) = match Vec::from_iter(words.iter().map(String::as_str))[..] {
         [] => {
             let Err(message) = serve();
-            log("boot_failed", json!({"message": message}));
+            let line = Fields::default().with("message", message);
+            line.log("boot_failed");
             return ExitCode::FAILURE;
         }
         ["--prove-gone", url] => match gone::is_gone(url) {
@@ -43,20 +44,20 @@ fn main() -> ExitCode {
     ExitCode::from(code)
 }
 
-fn serve() -> Result<Infallible, String> {
+fn serve() -> Result<Infallible, Safe> {
     let rev = match setting("REV")? {
         Some(rev) if is_sha(&rev) || rev == "unknown" => rev,
         Some(_) => return Err("REV must be 4 to 40 hex digits, or unset".into()),
         None => ask_git().unwrap_or("unknown".into()),
     };
     Server::from_env(8080, 5000)?.run(
-        &rev,
+        rev,
         &[("GET", "/status", |rev, request| status(rev, request))],
     )
 }
 
-fn status(rev: &str, _: &Request) -> Result<Response, Error> {
-    Ok(Response::new(200, json!({"ok": true, "rev": rev})))
+fn status(rev: &str, _: &Request) -> Result<Value, Error> {
+    Ok(json!({"ok": true, "rev": rev}))
 }
 
 fn ask_git() -> Option<String> {

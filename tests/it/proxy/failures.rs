@@ -106,16 +106,23 @@ fn a_caller_who_leaves_during_the_call_is_logged_as_answered() {
 }
 
 #[test]
-fn a_refusal_is_named_by_its_words_and_can_be_misnamed() {
+fn a_spent_account_with_no_known_code_is_called_rate_limited() {
     let mock = Mock::always(response(
         429,
         "",
-        "Too fast. Your daily allowance is unaffected.",
+        r#"{"error": "You have no credit left."}"#,
     ));
+    let reply = Server::proxy(&mock.url("/"), &[]).quote("hi");
     assert_eq!(
-        Server::proxy(&mock.url("/"), &[]).quote("hi").error(),
-        (502, "quota_exhausted")
+        (reply.error(), mock.calls().len()),
+        ((502, "rate_limited"), 3)
     );
+}
+
+#[test]
+fn thinking_with_no_plain_mark_is_taken_for_the_answer() {
+    let reply = Server::proxy(&Mock::echo().url("/"), &[]).quote("Hmm.</think>Red.");
+    assert_eq!(reply.json["text"], "Hmm.</think>Red.");
 }
 
 #[test]

@@ -308,15 +308,13 @@ fn head_and_body_leave_in_one_write() {
 /// itself again as a server with one worker.
 fn library_server(test: &str) -> Server {
     if std::env::var_os("BE_THE_SERVER").is_some() {
-        let routes: [bounded::Route<()>; 2] = [
+        const ROUTES: [bounded::Route<()>; 2] = [
             ("GET", "/panic", |(), _| panic!("hush")),
-            ("GET", "/large", |(), _| {
-                Ok(bounded::Response::new(200, "a".repeat(32 << 20).into()))
-            }),
+            ("GET", "/large", |(), _| Ok("a".repeat(32 << 20).into())),
         ];
         let Err(cause) = bounded::Server::from_env(0, 60_000)
             .unwrap()
-            .run(&(), &routes);
+            .run((), &ROUTES);
         panic!("{cause}");
     }
     let folder = crate::support::Folder::new();
@@ -346,6 +344,6 @@ fn a_client_that_never_reads_does_not_keep_its_worker() {
         .write_all(b"GET /large HTTP/1.1\r\nHost: x\r\n\r\n")
         .unwrap();
     stalled.read_exact(&mut [0]).unwrap();
-    assert_eq!(server.get("/").status, 404);
+    assert_eq!(server.get("/panic").status, 500);
     assert_eq!(server.events("client_gone").len(), 1);
 }

@@ -31,6 +31,34 @@ fn silent_and_dripping_clients_hold_no_worker() {
 }
 
 #[test]
+fn at_the_cap_the_oldest_unfinished_request_makes_room() {
+    for sent in [
+        "",
+        "P",
+        "POST /v1/quote HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\n\r\n{",
+    ] {
+        let proxy = Server::proxy(&Mock::echo().url("/"), &[]);
+        let mut oldest = proxy.connect();
+        oldest.write_all(sent.as_bytes()).unwrap();
+        let mut later = Vec::from_iter((0..255).map(|_| proxy.connect()));
+        assert_eq!(proxy.get("/health").status, 200);
+        assert_eq!(Reply::read(&oldest).error(), (503, "busy"));
+        let request = post("/v1/quote", "", r#"{"prompt": "hi"}"#);
+        later[0].write_all(request.as_bytes()).unwrap();
+        assert_eq!(Reply::read(&later[0]).status, 200);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn at_rest_there_are_the_workers_and_two_threads_more() {
+    let proxy = Server::proxy(&Mock::echo().url("/"), &[("WORKERS", "4")]);
+    at_once(20, |_| assert_eq!(proxy.quote("hi").status, 200));
+    let threads = format!("/proc/{}/task", proxy.child.id());
+    wait_for("rest", || std::fs::read_dir(&threads).unwrap().count() == 6);
+}
+
+#[test]
 fn it_outlives_running_out_of_descriptors() {
     let (folder, mock) = (Folder::new(), Mock::echo());
     let mut command = folder.command("sh", &[("FREE_ENDPOINT", &mock.url("/")), ("PORT", "0")]);

@@ -1,8 +1,10 @@
 use crate::support::mock::{self, Mock};
-use crate::support::{Folder, PROXY, at_once, repository, server::Server};
+use crate::support::{Folder, PATIENCE, PROXY, at_once, repository, server::Server};
+use bounded::{Fields, Safe};
 use serde_json::{Value, json};
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
+use std::time::Instant;
 
 #[test]
 fn the_receipt_has_the_fields_of_the_stored_sample() {
@@ -87,10 +89,13 @@ fn save_returns_only_once_its_receipt_or_a_newer_one_is_on_disk() {
     let receipts = bounded::Receipts::open(&folder.0).unwrap();
     at_once(8, |writer| {
         for round in 0..40 {
-            receipts.save(&json!([writer, round])).unwrap();
+            let receipt = Fields::default()
+                .with("writer", Safe::number(writer))
+                .with("round", Safe::number(round));
+            receipts.save(receipt, Instant::now() + PATIENCE).unwrap();
             let stored = folder.json("last.json");
             assert!(
-                stored[0] != writer || stored[1] == round,
+                stored["writer"] != writer || stored["round"] == round,
                 "{stored} after round {round}"
             );
         }

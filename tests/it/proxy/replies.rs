@@ -31,7 +31,7 @@ fn the_answer_is_found_in_each_shape() {
         ok("\u{feff}\r\n  \n{\"response\": \"Red.\"}\n"),
         chat(json!([{"type": "text", "text": "Re"}, {"type": "text", "text": "d."}])),
         chat(json!("<think>Hmm.</think>\n\nRed.")),
-        chat(json!("Hmm.\n</think> Red.")),
+        chat(json!("Hmm.\r\n</think>\r\nRed.")),
         ok(json!({"result": {"response": "Red."}, "success": true, "errors": []})),
         ok(json!({"choices": [{"message": {"content": "Red.", "refusal": null}}]})),
         ok("{\"text\": \"Red.\"}\n\ndata: [DONE]\n\n"),
@@ -140,7 +140,7 @@ fn each_failure_has_its_name_and_its_number_of_calls() {
             "upstream_error",
             1,
         ),
-        (error(429, json!("try again in 5 min")), "rate_limited", 1),
+        (error(429, json!({"retry_after": 300})), "rate_limited", 1),
         (error(200, json!("no such model")), "upstream_error", 1),
         (
             error(200, json!({"code": "rate_limit_exceeded"})),
@@ -190,41 +190,28 @@ fn each_failure_has_its_name_and_its_number_of_calls() {
         ),
         (error(429, by_day), "quota_exhausted", 1),
         (
-            error(200, json!({"code": 429, "message": "free-models-per-day"})),
+            error(200, json!({"code": 429, "type": "usage_limit_reached"})),
             "quota_exhausted",
             1,
         ),
         (error(402, json!({})), "quota_exhausted", 1),
-        (
-            error(429, json!("Insufficient balance: top up")),
-            "quota_exhausted",
-            1,
-        ),
         (
             error(429, json!({"type": "exceeded_current_quota_error"})),
             "quota_exhausted",
             1,
         ),
         (
-            error(429, json!("the team is at its monthly spending limit")),
+            error(400, json!({"code": "billing_hard_limit_reached"})),
             "quota_exhausted",
             1,
         ),
         (
-            error(400, json!("Your credit balance is too low")),
-            "quota_exhausted",
+            ok(json!({"errors": [{"code": 4006}], "result": null})),
+            "upstream_error",
             1,
         ),
         (
-            ok(
-                json!({"errors": [{"code": 4006, "message": "no daily units left"}], "result": null}),
-            ),
-            "quota_exhausted",
-            1,
-        ),
-        // The answer's own words say nothing about the error that follows them.
-        (
-            ok(r#"{"text": "Daily, "} {"error": {"code": 429}}"#),
+            ok(r#"{"text": "Re"} {"error": {"code": 429}}"#),
             "rate_limited",
             3,
         ),
@@ -277,8 +264,6 @@ fn a_refusal_comes_with_advice_that_fits_and_is_not_sent_again() {
     let stopped = |reason, text: Value| {
         ok(json!({"choices": [{"message": {"content": text}, "finish_reason": reason}]}))
     };
-    let extra_field =
-        json!({"detail": [{"type": "extra_forbidden", "loc": ["body", "max_completion_tokens"]}]});
     let cases = [
         (
             response(
@@ -290,27 +275,19 @@ fn a_refusal_comes_with_advice_that_fits_and_is_not_sent_again() {
             "check the API key",
         ),
         (
-            error(400, json!("Incorrect API key provided")),
+            error(403, json!({})),
             "upstream_auth",
-            "check the API key",
-        ),
-        (
-            error(
-                403,
-                json!({"message": "input flagged", "input": "my daily plan"}),
-            ),
-            "upstream_error",
-            "reword it",
+            "the region or the prompt",
         ),
         (
             error(400, json!({"code": "content_filter"})),
             "upstream_error",
-            "reword it",
+            "this prompt or region",
         ),
         (
             error(403, json!({"code": "unsupported_country_region_territory"})),
             "upstream_error",
-            "this region",
+            "this prompt or region",
         ),
         (
             stopped("content_filter", json!("First, take")),
@@ -345,18 +322,13 @@ fn a_refusal_comes_with_advice_that_fits_and_is_not_sent_again() {
         (
             error(
                 400,
-                json!("Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens'."),
+                json!({"param": "max_tokens", "code": "unsupported_parameter"}),
             ),
             "upstream_error",
-            "change MAX_TOKENS_FIELD",
+            "MAX_TOKENS_FIELD",
         ),
         (
-            error(422, extra_field),
-            "upstream_error",
-            "change MAX_TOKENS_FIELD",
-        ),
-        (
-            error(400, json!("max_tokens is too large: 9000")),
+            error(400, json!({"code": "context_length_exceeded"})),
             "upstream_error",
             "lower MAX_TOKENS",
         ),
@@ -379,19 +351,39 @@ fn a_refusal_comes_with_advice_that_fits_and_is_not_sent_again() {
 }
 
 #[test]
+fn a_providers_message_changes_no_name_and_no_wait() {
+    let messages = [
+        "insufficient_quota",
+        "Your daily allowance is spent. Try again in 5 hours. retryDelay: 9000s",
+        "invalid api key, flagged by moderation",
+    ];
+    at_once(messages.len(), |index| {
+        let message = messages[index];
+        for (status, name, calls) in [
+            (429, "rate_limited", 2),
+            (400, "upstream_error", 1),
+            (200, "upstream_error", 1),
+        ] {
+            for error_body in [json!(message), json!({"message": message})] {
+                let mock = Mock::always(error(status, error_body));
+                let got = Server::proxy(&mock.url("/"), &[("MAX_ATTEMPTS", "2")]).quote("hi");
+                assert_eq!((got.error(), mock.calls().len()), ((502, name), calls));
+            }
+        }
+    });
+}
+
+#[test]
 fn thinking_is_dropped_in_each_kind_of_mark() {
     let proxy = Server::proxy(&Mock::echo().url("/"), &[]);
     for text in [
         "<|channel|>analysis<|message|>Hmm.<|end|><|start|>assistant<|channel|>final<|message|>Red.",
         "<|start|>assistant<|channel|>final <|constrain|>json<|message|>Red.<|return|>",
-        "Hmm.<|end|><|start|>assistant<|channel|>final<|message|>Red.<|end|>",
         "<|channel>thought\nHmm.<channel|>Red.",
         "[THINK]Hmm.[/THINK]Red.",
         " <thinking>Hmm.</thinking>\n<think>So.</think>Red.",
-        "<think>I must end with `</think>` now.</think>Red.",
-        "Hmm</think>Red.",
-        "Hmm. </think> Red.",
-        "well then </think>\n\nRed.",
+        "Hmm.\n </think> \n\nRed.",
+        "[/THINK]\nRed.",
     ] {
         assert_eq!(proxy.quote(text).json["text"], "Red.", "{text}");
     }
@@ -404,9 +396,9 @@ fn an_answer_that_mentions_the_marks_keeps_them() {
         "Put it between <think> and </think>, and go on.",
         "Never print </think> to a user.",
         "It ends at `</think>`.",
-        "Close it with:\n</thought>\nThen save.",
+        "First the model reasons.</think> is what it then writes.",
+        "It writes this:\n</think> and goes on.",
         "The tag \"</thinking>\" closes it.",
-        "Like this:\n```\nnotes\n</think>\n```\nThen answer.",
         "For example:\n<think>\nnotes\n</think>\n\nThen answer.",
         "The answer follows <|channel|>final<|message|> in that format.",
     ] {
@@ -450,7 +442,10 @@ fn a_named_wait_is_honoured_in_each_form() {
             800,
         ),
         (
-            error(429, json!({"message": "Please try again in 550ms."})),
+            error(
+                429,
+                json!({"metadata": {"headers": {"X-RateLimit-Reset": "550ms"}}}),
+            ),
             550,
         ),
     ];

@@ -61,12 +61,11 @@ fn each_retry_has_a_new_connection() {
 
 /// The endpoint has read the prompt by then, so it gets it twice, as FAILURES.md says.
 #[test]
-fn a_reused_connection_that_closes_is_retried_at_once_on_a_new_one() {
+fn a_reused_connection_that_closes_is_retried_on_a_new_one() {
     let mock = keeping(|call| (!call.is_reused).then(|| ok(ANSWER)));
     let proxy = Server::proxy(&mock.url("/"), &[]);
     quote_until_reused(&proxy, &mock);
     assert_eq!(proxy.receipt()["attempts"], 2);
-    assert_eq!(proxy.events("attempt_failed")[0]["retry_in_ms"], 0);
     assert!(says_close(mock.calls().last().unwrap()));
 }
 

@@ -130,15 +130,25 @@ fn secrets_that_overlap_leave_no_end_showing() {
     );
 }
 
-/// A pass for each secret would take minutes here, and run out of the client's patience.
 #[test]
-fn thousands_of_secrets_are_all_looked_for_in_a_long_answer() {
-    let keys = Vec::from_iter((0..9000).map(|index| format!("aaaaaaaaaaaaaaa{index:04}")));
-    let answer = format!("{} {} {}", keys[8999], keys[0], "a".repeat(1_000_000));
-    let proxy = proxy(&Mock::always(mock::ok(json!({"text": answer}))));
-    let reply = proxy.post("/v1/quote", json!({"prompt": "hi", "api_key": keys}));
-    assert_eq!(
-        reply.json["text"],
-        format!("[redacted] [redacted] {}", "a".repeat(478))
-    );
+fn a_request_may_hold_a_thousand_different_secrets_but_no_more() {
+    let keys = Vec::from_iter((0..1001).map(|index| format!("hush-{index:04}")));
+    let mock = Mock::echo();
+    let proxy = proxy(&mock);
+    let ask = |keys: &[String]| {
+        let body = json!({"prompt": "hush-0000 hush-0999", "api_key": [keys, keys]});
+        proxy.post("/v1/quote", body)
+    };
+    assert_eq!(ask(&keys[..1000]).json["text"], "[redacted] [redacted]");
+    assert_eq!(ask(&keys).error(), (413, "too_large"));
+    assert_eq!(mock.calls().len(), 1);
+}
+
+#[test]
+fn a_browsers_cookies_are_all_looked_for() {
+    let cookies = Vec::from_iter((0..180).map(|index| format!("c{index}=hush%2F{index:040}")));
+    let header = format!("Cookie: {}\r\n", cookies.join("; "));
+    let body = json!({"prompt": format!("hush/{:040}", 179)}).to_string();
+    let reply = proxy(&Mock::echo()).raw(post("/v1/quote", &header, &body));
+    assert_eq!(reply.json["text"], "[redacted]");
 }

@@ -4,18 +4,24 @@
 mod generate;
 
 use crate::error::Error;
-use crate::http::{forecast::Forecast, parser::Parser};
-use crate::{Secrets, clock, json, provider, search};
+use crate::provider::{refusal, reply::Reply};
+use crate::{Request, Secrets, clock, json};
 use generate::for_each_seed;
 use serde_json::Value;
-use std::time::Duration;
+use std::{io::BufReader, time::Duration};
 
-fn parse<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> Result<Parser, Error> {
-    let mut parser = Parser::default();
-    for part in parts {
-        parser.feed(part)?;
-    }
-    Ok(parser)
+/// What a handler would see, if the bytes arrived in reads of this size.
+fn parse(bytes: &[u8], size: usize) -> Result<String, Error> {
+    let mut request = Request::new(Duration::ZERO);
+    request.read(&mut BufReader::with_capacity(size, bytes), || ())?;
+    let headers = Vec::from_iter(request.headers());
+    let seen = (
+        &request.method,
+        &request.path,
+        &request.query,
+        &request.body,
+    );
+    Ok(format!("{seen:?} {headers:?}"))
 }
 
 #[test]
@@ -40,12 +46,12 @@ fn generated_requests_parse_the_same_however_they_are_split() {
     ];
     for_each_seed(|generator| {
         let bytes = generator.mutant(&samples, &pieces).into_bytes();
-        let whole = parse([&bytes[..]]);
+        let whole = parse(&bytes, 4096);
         for size in [1, 2 + generator.below(40)] {
             let text = String::from_utf8_lossy(&bytes);
-            assert_eq!(parse(bytes.chunks(size)), whole, "{text:?} by {size}");
+            assert_eq!(parse(&bytes, size), whole, "{text:?} by {size}");
         }
-        assert!(!matches!(whole, Err(error) if error.message.contains("hush")));
+        assert!(!matches!(whole, Err(error) if format!("{error:?}").contains("hush")));
     });
 }
 
@@ -73,19 +79,18 @@ fn generated_replies_are_text_or_an_error_that_quotes_nothing() {
         ".",
     ];
     for_each_seed(|generator| {
-        let body = generator.mutant(&samples, &pieces).into_bytes();
-        let mut response = ureq::http::Response::new(body);
-        let reply = provider::read_reply(&response, Duration::ZERO);
+        let body = generator.mutant(&samples, &pieces);
+        let mut reply = Reply::default();
+        let answer = reply.read(body.as_bytes());
         assert!(reply.tokens < Some(1 << 33));
+        let mut response = ureq::http::Response::new(Vec::new());
         *response.status_mut() = 429.try_into().unwrap();
-        assert!(
-            !provider::read_refusal(&response, Duration::ZERO)
-                .message
-                .contains("hush")
-        );
-        match reply.text {
+        let error = json::parse(&body).unwrap_or_default();
+        let refusal = refusal::explain(&response, &error, Duration::ZERO);
+        assert!(!format!("{refusal:?}").contains("hush"));
+        match answer {
             Ok(text) => assert!(!text.trim().is_empty()),
-            Err(error) => assert!(!error.message.contains("hush")),
+            Err(error) => assert!(!format!("{error:?}").contains("hush")),
         }
     });
 }
@@ -134,28 +139,27 @@ fn generated_text_never_keeps_a_secret() {
 }
 
 #[test]
-fn generated_words_are_found_where_a_plain_search_finds_them() {
+fn generated_secrets_are_hidden_wherever_a_copy_starts() {
     for_each_seed(|generator| {
-        let mut word = |longest| {
-            let length = 1 + generator.below(longest);
-            String::from_iter((0..length).map(|_| ['a', 'a', 'b', 'é'][generator.below(4)]))
+        let mut word = |least, more| {
+            let length = least + generator.below(more);
+            String::from_iter((0..length).map(|_| ['a', 'é'][generator.below(9) / 8]))
         };
-        let words = Vec::from_iter((0..6).map(|_| word(8)));
-        let text = word(24);
-        let mut expected: Vec<std::ops::Range<usize>> = Vec::new();
-        for (start, _) in text.char_indices() {
-            for word in words.iter().filter(|word| text[start..].starts_with(*word)) {
-                match expected.last_mut() {
-                    Some(last) if start < last.end => last.end = last.end.max(start + word.len()),
-                    _ => expected.push(start..start + word.len()),
-                }
+        let (words, text) = ([word(8, 3), word(8, 3), word(8, 9)], word(1, 60));
+        let mut secrets = Secrets::default();
+        words.iter().for_each(|word| secrets.add(word));
+        let (mut expected, mut hidden_to) = (String::new(), 0);
+        for (at, character) in text.char_indices() {
+            for word in words.iter().filter(|word| text[at..].starts_with(*word)) {
+                hidden_to = hidden_to.max(at + word.len());
+            }
+            if at >= hidden_to {
+                expected.push(character);
+            } else if !expected.ends_with(']') {
+                expected.push_str("[redacted]");
             }
         }
-        assert_eq!(
-            search::find_all(&words, &text),
-            expected,
-            "{words:?} in {text}"
-        );
+        assert_eq!(secrets.redact(&text), expected, "{words:?} in {text}");
     });
 }
 
@@ -179,22 +183,4 @@ fn generated_json_is_counted_as_it_would_be_built() {
         assert!(json::is_within_limits(&padded(10_000)), "{text}");
         assert!(!json::is_within_limits(&padded(10_001)), "{text}");
     });
-}
-
-#[test]
-fn the_forecast_covers_the_slowest_and_forgets_it_in_time() {
-    let ms = Duration::from_millis;
-    let forecast = Forecast::new(ms(10_000));
-    assert!(forecast.is_enough(ms(1)) && !forecast.is_enough(ms(0)));
-    for took in [100, 4000, 100] {
-        forecast.record(ms(10_000), ms(took));
-    }
-    assert!(forecast.is_enough(ms(5001)) && !forecast.is_enough(ms(5000)));
-    // One that was stopped by its deadline leaves room only for those that hardly waited.
-    forecast.record(ms(300), ms(300));
-    assert!(forecast.is_enough(ms(9001)) && !forecast.is_enough(ms(9000)));
-    for _ in 0..32 {
-        forecast.record(ms(10_000), ms(100));
-    }
-    assert!(forecast.is_enough(ms(126)) && !forecast.is_enough(ms(125)));
 }

@@ -4,9 +4,9 @@
 use serde_json::Value;
 
 #[derive(Clone, Copy)]
-pub struct Fields<'a>(pub &'a Value);
+pub struct JsonObject<'a>(pub &'a Value);
 
-impl<'a> Fields<'a> {
+impl<'a> JsonObject<'a> {
     pub fn text(self, name: &str) -> Result<String, String> {
         self.get(name, "text", Value::as_str).map(str::to_owned)
     }
@@ -23,9 +23,9 @@ impl<'a> Fields<'a> {
         self.get(name, "true or false", Value::as_bool)
     }
 
-    pub fn object(self, name: &str) -> Result<Fields<'a>, String> {
+    pub fn object(self, name: &str) -> Result<JsonObject<'a>, String> {
         self.get(name, "an object", |value| {
-            value.is_object().then_some(Fields(value))
+            value.is_object().then_some(JsonObject(value))
         })
     }
 
@@ -42,22 +42,22 @@ impl<'a> Fields<'a> {
     pub fn list<T>(
         self,
         name: &str,
-        read: impl Fn(Fields) -> Result<T, String>,
+        read: impl Fn(JsonObject) -> Result<T, String>,
     ) -> Result<Vec<T>, String> {
         let items = self.get(name, "a list", Value::as_array)?;
-        items.iter().map(|item| read(Fields(item))).collect()
+        items.iter().map(|item| read(JsonObject(item))).collect()
     }
 
     /// Each field of an object with its name, through `read`.
     pub fn each<T>(
         self,
         name: &str,
-        read: impl Fn(&str, Fields) -> Result<T, String>,
+        read: impl Fn(&str, JsonObject) -> Result<T, String>,
     ) -> Result<Vec<T>, String> {
         let fields = self.get(name, "an object", Value::as_object)?;
         fields
             .iter()
-            .map(|(key, value)| read(key, Fields(value)))
+            .map(|(key, value)| read(key, JsonObject(value)))
             .collect()
     }
 

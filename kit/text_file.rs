@@ -1,4 +1,4 @@
-//! Text files as people save them, for the programs that read one. The proxy reads none.
+//! Text files as people save them. The samples that read a file include this one too.
 
 use std::{fs::File, io::Read, path::Path};
 
