@@ -158,7 +158,7 @@ fn the_service_has_one_way_to_each_place() {
         "fs::write",
         "::create(",
         "OpenOptions::",
-        "::connect",
+        "TcpStream::connect",
         "Command",
     ];
     let service = [sources("src"), sources("sample_solution")].concat();

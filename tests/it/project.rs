@@ -24,7 +24,7 @@ fn the_audit_page_gives_the_services_true_length() {
             .sum()
     };
     let path =
-        lines("ls sample_solution/main.rs src/safe.rs src/endpoint.rs src/model.rs src/receipt.rs");
+        lines("ls sample_solution/main.rs src/safe.rs src/endpoint.rs src/receipt.rs");
     let rest = lines("find sample_solution src -name '*.rs'") - path;
     let page = read("docs/audit.md");
     let stated = Vec::from_iter(page.split("have about ").skip(1));
@@ -56,7 +56,7 @@ fn every_link_and_test_that_a_page_names_exists() {
             .iter()
             .map(|path| read(path)),
     );
-    for page in files("find README.md FAILURES.md docs packets -name '*.md'") {
+    for page in files("find README.md CHANGELOG.md FAILURES.md docs packets -name '*.md'") {
         let text = read(&page);
         for target in text
             .split("](")

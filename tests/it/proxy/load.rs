@@ -40,7 +40,7 @@ fn at_the_cap_the_oldest_unfinished_request_makes_room() {
         let proxy = Server::proxy(&Mock::echo().url("/"), &[]);
         let mut oldest = proxy.connect();
         oldest.write_all(sent.as_bytes()).unwrap();
-        let mut later = Vec::from_iter((0..255).map(|_| proxy.connect()));
+        let mut later = Vec::from_iter((0..256).map(|_| proxy.connect()));
         assert_eq!(proxy.get("/health").status, 200);
         assert_eq!(Reply::read(&oldest).error(), (503, "busy"));
         let request = post("/v1/quote", "", r#"{"prompt": "hi"}"#);
