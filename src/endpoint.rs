@@ -1,5 +1,6 @@
 //! Constraint 1. The one URL that a program may call, and the only code that sends to it.
 
+use crate::secrets::Kind;
 use crate::{Error, Safe, Secrets, UNPOISONED, setting, transport};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -63,9 +64,7 @@ impl Endpoint {
     pub fn secrets(&self) -> Secrets {
         let mut secrets = Secrets::default();
         secrets.add(self.key.as_deref().unwrap_or_default());
-        for pair in self.uri.query().unwrap_or_default().split('&') {
-            secrets.add_value_of(pair);
-        }
+        secrets.add_as(Some(Kind::Pairs('&')), self.uri.query().unwrap_or_default());
         secrets
     }
 
@@ -77,10 +76,11 @@ impl Endpoint {
         timeout: Duration,
         reuse: bool,
     ) -> Result<Response<Vec<u8>>, Error> {
-        let idle = reuse.then(|| self.idle.lock().expect(UNPOISONED).pop());
-        let agent = idle
-            .flatten()
-            .unwrap_or_else(|| transport::agent(&self.config));
+        let mut idle = None;
+        if reuse {
+            idle = self.idle.lock().expect(UNPOISONED).pop();
+        }
+        let agent = idle.unwrap_or_else(|| transport::agent(&self.config));
         let mut call = agent.post(&self.uri).content_type("application/json");
         call = call.header("Connection", if reuse { "keep-alive" } else { "close" });
         if let Some(key) = &self.key {

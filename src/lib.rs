@@ -37,7 +37,7 @@ pub use env::{milliseconds, setting};
 pub use error::{BUSY, Error, RECEIPT_FAILED, TIMEOUT, UNREACHABLE};
 pub use http::{request::Request, server::Route, server::Server};
 pub use model::{Model, Outcome, prompt_of};
-pub use receipt::{Receipts, replace_file};
+pub use receipt::{Receipts, replace_file, retry_while_locked};
 pub use safe::{Fields, Safe};
 pub use secrets::Secrets;
 

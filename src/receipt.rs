@@ -1,8 +1,8 @@
 //! Constraint 4. A file that is always whole, and is on the disk before anyone is told so.
 
 use crate::{Fields, Safe, UNPOISONED};
-use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Condvar, Mutex};
@@ -33,8 +33,10 @@ struct State {
 impl Receipts {
     /// Proves that the folder takes a file, and leaves an earlier receipt as it is.
     pub fn open(folder: &Path) -> Result<Receipts, Safe> {
-        let _locked_folder = lock(folder, Instant::now() + MAX_LOCK_WAIT)?;
-        fs::remove_file(write_draft(folder, RECEIPT_NAME, b"\n")?)?;
+        retry_while_locked(None, || {
+            let _locked_folder = lock(folder)?;
+            fs::remove_file(write_draft(folder, RECEIPT_NAME, b"\n")?)
+        })?;
         Ok(Receipts {
             folder: folder.to_owned(),
             ..Receipts::default()
@@ -43,12 +45,17 @@ impl Receipts {
 
     /// Returns once this receipt, or a newer one, is on the disk.
     pub fn save(&self, receipt: Fields, deadline: Instant) -> Result<(), Safe> {
-        let deadline = deadline.min(Instant::now() + MAX_LOCK_WAIT);
         let text = format!("{:#}\n", receipt.into_json());
         let mut state = self.state.lock().expect(UNPOISONED);
         state.newest_text = text;
         state.newest += 1;
         let ours = state.newest;
+        drop(state);
+        retry_while_locked(Some(deadline), || self.ensure_on_disk(ours))
+    }
+
+    fn ensure_on_disk(&self, ours: u64) -> io::Result<()> {
+        let mut state = self.state.lock().expect(UNPOISONED);
         while state.is_writing && state.on_disk < ours {
             state = self.write_ended.wait(state).expect(UNPOISONED);
         }
@@ -59,7 +66,7 @@ impl Receipts {
         let (number, text) = (state.newest, state.newest_text.clone());
         drop(state);
 
-        let result = replace_file(&self.folder, RECEIPT_NAME, text.as_bytes(), deadline);
+        let result = replace_file(&self.folder, RECEIPT_NAME, text.as_bytes());
         let mut state = self.state.lock().expect(UNPOISONED);
         state.is_writing = false;
         if result.is_ok() {
@@ -71,13 +78,13 @@ impl Receipts {
     }
 }
 
-/// Readers see the old bytes or the new, never a mix. `until` ends only the wait for a lock.
-pub fn replace_file(folder: &Path, name: &str, bytes: &[u8], until: Instant) -> Result<(), Safe> {
-    let locked_folder = lock(folder, until)?;
+/// Readers see the old bytes or the new, never a mix.
+pub fn replace_file(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
+    let locked_folder = lock(folder)?;
     let draft = write_draft(folder, name, bytes)?;
     fs::rename(draft, folder.join(name))?;
     // Until the folder is synced, a power cut can bring the old file back.
-    Ok(locked_folder.sync_all()?)
+    locked_folder.sync_all()
 }
 
 /// The draft has one name, so that kills leave one draft at most.
@@ -92,14 +99,24 @@ fn write_draft(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
 }
 
 /// Keeps two processes from sharing a draft, for as long as the handle lives.
-fn lock(folder: &Path, deadline: Instant) -> Result<File, Safe> {
+fn lock(folder: &Path) -> io::Result<File> {
     fs::create_dir_all(folder)?;
     let handle = File::open(folder)?;
-    // The system's own wait for a lock has no time limit.
+    handle.try_lock()?;
+    Ok(handle)
+}
+
+/// The system's own wait for a lock has no time limit, so we try again and again instead.
+pub fn retry_while_locked(
+    deadline: Option<Instant>,
+    write: impl Fn() -> io::Result<()>,
+) -> Result<(), Safe> {
+    let latest = Instant::now() + MAX_LOCK_WAIT;
+    let deadline = deadline.unwrap_or(latest).min(latest);
     loop {
-        match handle.try_lock() {
-            Ok(()) => return Ok(handle),
-            Err(TryLockError::Error(cause)) => return Err(cause.into()),
+        match write() {
+            Ok(()) => return Ok(()),
+            Err(cause) if cause.kind() != ErrorKind::WouldBlock => return Err(cause.into()),
             Err(_) if Instant::now() < deadline => std::thread::sleep(LOCK_PAUSE),
             Err(_) => return Err("another process holds the folder's lock".into()),
         }

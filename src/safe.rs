@@ -1,10 +1,10 @@
 //! Constraint 2. A line of the log, an error's message and a receipt are made of `Safe` values
-//! alone, and this file has every way to make one. None of them takes a request's text.
+//! alone, and this file has every way to make one. Only `redacted` takes text that is not ours.
 
 use crate::{Secrets, clock};
 use serde_json::Value;
 use std::io::{self, Write};
-use std::{fmt, net::SocketAddr, panic::Location};
+use std::{fmt, net::SocketAddr, panic};
 use ureq::http::Uri;
 
 /// A value that holds no secret.
@@ -64,10 +64,6 @@ impl Safe {
         }
     }
 
-    pub fn place_in_source(place: &Location) -> Safe {
-        Safe(place.to_string().into())
-    }
-
     /// The one way in for a peer's text. Returns its first `max_chars`, and whether there was more.
     /// Redaction comes first, since a secret that straddles the cut would not be recognised.
     pub fn redacted(text: &str, secrets: &Secrets, max_chars: usize) -> (Safe, bool) {
@@ -113,4 +109,10 @@ impl Fields {
         // A closed stderr costs the line and must not cost the request.
         let _ = io::stderr().write_all(format!("{}\n", line.into_json()).as_bytes());
     }
+}
+
+/// A panic's message may quote the text that caused it, so only its place in the source is logged.
+pub fn log_panic(panic: &panic::PanicHookInfo) {
+    let place = panic.location().map(|place| Safe(place.to_string().into()));
+    Fields::default().with("at", place).log("panic");
 }

@@ -14,24 +14,26 @@ const MAX_SECRETS: usize = 1000;
 #[derive(Clone, Default)]
 pub struct Secrets(BTreeSet<String>);
 
+#[derive(Clone, Copy)]
+pub enum Kind {
+    /// Such as `Bearer abc`.
+    Key,
+    /// Several of `name=value`, with this between them.
+    Pairs(char),
+}
+
 impl Secrets {
     /// Adds the credentials in a request's headers, query and JSON body.
     pub fn and_those_of(mut self, request: &Request, body: &Value) -> Result<Secrets, Error> {
         let our_own = self.0.len();
         for (name, value) in request.headers() {
-            if name == "cookie" {
-                value.split(';').for_each(|pair| self.add_value_of(pair));
-            } else if names_a_secret(name) {
-                self.add_credential(value);
-            }
+            self.add_as(kind_of(name), value);
         }
         for pair in request.query.split('&') {
-            let (name, _) = pair.split_once('=').unwrap_or_default();
-            if names_a_secret(&percent_decoded(name)) {
-                self.add_value_of(pair);
-            }
+            let (name, value) = pair.split_once('=').unwrap_or_default();
+            self.add_as(kind_of(&percent_decoded(name)), value);
         }
-        self.add_from_json(body, false);
+        self.add_from_json(None, body);
         if self.0.len() - our_own > MAX_SECRETS {
             return Err(TOO_LARGE.because("send at most 1,000 different keys and cookies"));
         }
@@ -63,43 +65,42 @@ impl Secrets {
         }
     }
 
-    /// Adds the value in a `name=value`, as it was sent and with its `%XX` decoded.
-    pub(crate) fn add_value_of(&mut self, pair: &str) {
-        // Base64 ends in `=`, which does not make a bare value a name.
-        let value = match pair.trim_end_matches('=').find('=') {
-            Some(equals) => &pair[equals + 1..],
-            None => pair,
-        };
-        let value = value.trim().trim_matches('"');
-        self.add(value);
-        self.add(&percent_decoded(value));
-    }
-
-    /// Adds a value such as `Bearer abc`, and the token in it.
-    fn add_credential(&mut self, value: &str) {
-        let (_scheme, token) = value.rsplit_once(' ').unwrap_or_default();
-        self.add(value);
-        self.add(token);
-    }
-
-    /// Adds every value under a field such as `api_key`, at any depth.
-    fn add_from_json(&mut self, value: &Value, is_secret: bool) {
-        match value {
-            Value::String(text) if is_secret => self.add_credential(text),
-            Value::Number(number) if is_secret => self.add(&number.to_string()),
-            Value::Array(items) => {
-                for item in items {
-                    self.add_from_json(item, is_secret);
+    /// Adds a value as it was sent, and with its `%XX` decoded.
+    pub(crate) fn add_as(&mut self, kind: Option<Kind>, value: &str) {
+        let Some(kind) = kind else { return };
+        for value in [value, &percent_decoded(value)] {
+            match kind {
+                Kind::Pairs(between) => value
+                    .split(between)
+                    .for_each(|pair| self.add(value_of(pair))),
+                Kind::Key => {
+                    let (_scheme, token) = value.rsplit_once(' ').unwrap_or_default();
+                    self.add(value);
+                    self.add(token);
                 }
             }
-            Value::Object(fields) => {
-                for (name, value) in fields {
-                    self.add_from_json(value, is_secret || names_a_secret(name));
-                }
-            }
-            _ => {}
         }
     }
+
+    /// All that lies under a secret's name is a secret, at any depth.
+    fn add_from_json(&mut self, kind: Option<Kind>, value: &Value) {
+        match value {
+            Value::String(text) => self.add_as(kind, text),
+            Value::Array(items) => items.iter().for_each(|item| self.add_from_json(kind, item)),
+            Value::Object(fields) => {
+                for (name, value) in fields {
+                    self.add_from_json(kind.or(kind_of(name)), value);
+                }
+            }
+            other => self.add_as(kind, &other.to_string()),
+        }
+    }
+}
+
+/// The value in a `name=value`. Base64 ends in `=`, which does not make a bare value a name.
+fn value_of(pair: &str) -> &str {
+    let start = pair.trim_end_matches('=').find('=').map_or(0, |at| at + 1);
+    pair[start..].trim().trim_matches('"')
 }
 
 /// The search skips a copy that overlaps the one at `start`. This is where the last such copy ends.
@@ -113,9 +114,12 @@ fn end_of_copies(text: &str, start: usize, secret: &str) -> usize {
 }
 
 /// `api_key`, `apiKey`, `X-Api-Key`, `Proxy-Authorization` and the like.
-fn names_a_secret(name: &str) -> bool {
+fn kind_of(name: &str) -> Option<Kind> {
     let letters = name.to_lowercase().replace(['-', '_'], "");
-    letters.ends_with("apikey") || letters.ends_with("authorization") || letters == "cookie"
+    if letters.ends_with("apikey") || letters.ends_with("authorization") {
+        return Some(Kind::Key);
+    }
+    (letters == "cookie").then_some(Kind::Pairs(';'))
 }
 
 fn percent_decoded(text: &str) -> String {

@@ -5,7 +5,7 @@ use super::connection::Connection;
 use super::workers::{Handler, Workers};
 use crate::env::{milliseconds, number, setting};
 use crate::error::{Error, METHOD_NOT_ALLOWED, NOT_FOUND};
-use crate::{Fields, Request, Safe};
+use crate::{Fields, Request, Safe, safe};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::{Arc, Weak};
 use std::thread::{self, JoinHandle};
@@ -49,19 +49,15 @@ impl Server {
         let unbound = Safe::from("cannot bind {}: {}; change PORT or HOST");
         let listener = TcpListener::bind(self.address)
             .map_err(|cause| unbound.fill(Safe::address(self.address)).fill(cause))?;
-        // A panic's message may quote the text that caused it. Its place cannot.
-        panic::set_hook(Box::new(|panic| {
-            let place = panic.location().map(Safe::place_in_source);
-            Fields::default().with("at", place).log("panic");
-        }));
+        panic::set_hook(Box::new(safe::log_panic));
         let workers = Workers::start(state, self.workers)?;
         let line = Fields::default().with("addr", Safe::address(listener.local_addr()?));
         line.log("listening");
         let mut readers = Vec::new();
         loop {
             let workers = Arc::clone(&workers);
-            let admit = move |client| admit(client, self.budget, routes, &workers);
-            if let Err(cause) = accept(&listener, &mut readers, admit) {
+            let read = move |client| admit(client, self.budget, routes, &workers);
+            if let Err(cause) = accept(&listener, &mut readers, read) {
                 Fields::default().with("cause", cause).log("accept_failed");
                 thread::sleep(ACCEPT_PAUSE);
             }
@@ -73,11 +69,11 @@ impl Server {
 fn accept(
     listener: &TcpListener,
     readers: &mut Vec<(JoinHandle<()>, Weak<Connection>)>,
-    admit: impl FnOnce(Arc<Connection>) + Send + 'static,
+    read: impl FnOnce(Arc<Connection>) + Send + 'static,
 ) -> io::Result<()> {
     let client = Arc::new(Connection::accept(listener)?);
     if client.has_whole_request() {
-        admit(client);
+        read(client);
         return Ok(());
     }
     readers.retain(|(thread, _)| !thread.is_finished());
@@ -91,7 +87,7 @@ fn accept(
     }
     let watched = Arc::downgrade(&client);
     let builder = thread::Builder::new().stack_size(READER_STACK_BYTES);
-    readers.push((builder.spawn(|| admit(client))?, watched));
+    readers.push((builder.spawn(|| read(client))?, watched));
     Ok(())
 }
 

@@ -66,12 +66,12 @@ impl Facts {
             if !matches!(name.as_str(), "code" | "type" | "status" | "reason") {
                 continue;
             }
-            match status_of_code(&value.to_lowercase()) {
-                Some(exact @ (401 | 402 | 413 | 422 | 451)) if value.parse() != Ok(exact) => {
-                    return exact;
-                }
-                Some(general) if status < 300 => status = general,
-                _ => {}
+            let code = value.to_lowercase();
+            if let Some(exact) = exact_status(&code) {
+                return exact;
+            }
+            if status < 300 {
+                status = general_status(&code).unwrap_or(status);
             }
         }
         status
@@ -115,15 +115,23 @@ impl Facts {
     }
 }
 
-fn status_of_code(code: &str) -> Option<u16> {
+/// Codes that say more than the status that they come with.
+fn exact_status(code: &str) -> Option<u16> {
     match code {
         "api_key_invalid" | "authentication_error" | "invalid_api_key" => Some(401),
         "billing_hard_limit_reached" | "billing_not_active" | "insufficient_quota" => Some(402),
         "exceeded_current_quota_error" | "usage_limit_reached" => Some(402),
         "context_length_exceeded" | "exceed_context_size_error" => Some(413),
         "extra_forbidden" | "unsupported_parameter" => Some(422),
-        "rate_limit_error" | "rate_limit_exceeded" | "resource_exhausted" => Some(429),
         "content_filter" | "unsupported_country_region_territory" => Some(451),
+        _ => None,
+    }
+}
+
+/// Codes that say no more than a status, and so count only inside a 2xx reply.
+fn general_status(code: &str) -> Option<u16> {
+    match code {
+        "rate_limit_error" | "rate_limit_exceeded" | "resource_exhausted" => Some(429),
         "overloaded_error" | "server_error" => Some(503),
         // Any other number is from the provider's own list.
         _ => code.parse().ok().filter(|code| (300..600).contains(code)),

@@ -23,8 +23,7 @@ fn the_audit_page_gives_the_services_true_length() {
             .map(|path| read(path).lines().count())
             .sum()
     };
-    let path =
-        lines("ls sample_solution/main.rs src/safe.rs src/endpoint.rs src/receipt.rs");
+    let path = lines("ls sample_solution/main.rs src/safe.rs src/endpoint.rs src/receipt.rs");
     let rest = lines("find sample_solution src -name '*.rs'") - path;
     let page = read("docs/audit.md");
     let stated = Vec::from_iter(page.split("have about ").skip(1));

@@ -11,10 +11,10 @@ mod tests;
 mod text_file;
 
 use bounded::{BUSY, Endpoint, Error, TIMEOUT, UNREACHABLE};
-use bounded::{Safe, milliseconds, replace_file, setting, timestamp};
+use bounded::{Safe, milliseconds, replace_file, retry_while_locked, setting, timestamp};
 use serde_json::{Value, json};
 use std::io::{self, ErrorKind, Write};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use std::{fs, process::ExitCode};
 use text_file::read_text;
 
@@ -26,8 +26,6 @@ bound-client: sends TASK.md to one server, and writes out/patch.diff and out/rec
 BOUND_TOKEN is sent as a bearer token when set. CALL_TIMEOUT_MS is 30000 by default.
 Exit 0: a diff. 2: no usable answer from the server. 3: the answer is not a whole diff.
 1: out/ cannot be written.";
-/// For another run in the same folder to finish its write.
-const MAX_LOCK_WAIT: Duration = Duration::from_secs(10);
 const NO_ANSWER: u8 = 2;
 const NOT_A_DIFF: u8 = 3;
 
@@ -83,7 +81,7 @@ fn run() -> Result<(u8, String), Safe> {
 }
 
 fn write_out(name: &str, bytes: &[u8]) -> Result<(), Safe> {
-    replace_file("out".as_ref(), name, bytes, Instant::now() + MAX_LOCK_WAIT)
+    retry_while_locked(None, || replace_file("out".as_ref(), name, bytes))
 }
 
 /// Adds to `receipt` what it learns on the way.

@@ -1,13 +1,11 @@
 //! Scorecards on disk. A result is never replaced by another, so a bad run cannot be rerun away.
 
 use crate::text_file::read_text;
+use bounded::{replace_file, retry_while_locked};
 use serde_json::Value;
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 pub const FIRST: &str = "scorecard.json";
-/// For another run in the same folder to finish its write.
-const MAX_LOCK_WAIT: Duration = Duration::from_secs(10);
 
 pub fn load(name: &str) -> Result<Vec<Value>, String> {
     match serde_json::from_str(&read_text(name.as_ref(), 64)?) {
@@ -27,8 +25,7 @@ pub fn save(rows: &[Value]) -> Result<String, String> {
     };
     let name = names.find(is_usable).expect("the numbers do not end");
     let text = format!("{:#}\n", Value::from(rows));
-    let until = Instant::now() + MAX_LOCK_WAIT;
-    bounded::replace_file(".".as_ref(), &name, text.as_bytes(), until)
+    retry_while_locked(None, || replace_file(".".as_ref(), &name, text.as_bytes()))
         .map_err(|cause| format!("cannot write {name}: {cause}"))?;
     Ok(match load(FIRST) {
         _ if name == FIRST => format!("wrote {name}"),

@@ -73,18 +73,19 @@ fn a_secret_that_the_model_repeats_is_redacted() {
 #[test]
 fn a_secret_is_known_under_each_of_its_names_in_each_place() {
     let body = json!({
-        "prompt": "hush-in-body 123456789012 hush-in-query aHVzaC1iYXJl==",
-        "authorization": "Bearer hush-in-body",
-        "api_key": 123456789012_u64,
-    });
+           "prompt": "hush-in-body 123456789012 hush-in-query aHVzaC1iYXJl== hush-crumb",
+    "cookie": "a=1; sid=hush-crumb",
+           "authorization": "Bearer hush-in-body",
+           "api_key": 123456789012_u64,
+       });
     let request = post(
-        "/v1/quote?api%5Fkey=hush-in-query",
+        "/v1/quote?api%5Fkey=Bearer%20hush-in-query",
         "Cookie: aHVzaC1iYXJl==\r\n",
         &body.to_string(),
     );
     assert_eq!(
         proxy(&Mock::echo()).raw(request).json["text"],
-        ["[redacted]"; 4].join(" ")
+        ["[redacted]"; 5].join(" ")
     );
 }
 

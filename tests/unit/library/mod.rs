@@ -5,6 +5,7 @@ mod generate;
 
 use crate::error::Error;
 use crate::provider::{refusal, reply::Reply};
+use crate::secrets::Kind;
 use crate::{Request, Secrets, clock, json};
 use generate::for_each_seed;
 use serde_json::Value;
@@ -132,7 +133,10 @@ fn generated_text_never_keeps_a_secret() {
     for_each_seed(|generator| {
         let mut secrets = Secrets::default();
         secrets.add("hush-hush");
-        secrets.add_value_of(&generator.mutant(&["a=hush-hush-more", "b=%68ush%2"], &["%", "="]));
+        secrets.add_as(
+            Some(Kind::Pairs(';')),
+            &generator.mutant(&["a=hush-hush-more", "b=%68ush%2"], &["%", "="]),
+        );
         let text = generator.mutant(&["hush-hush-hush-more"], &["hush-", "hush-hush"]);
         assert!(!secrets.redact(&text).contains("hush-hush"), "{text}");
     });
