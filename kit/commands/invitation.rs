@@ -3,7 +3,7 @@
 use crate::endpoint::tokens::TokenFile;
 use crate::packet::{Packet, files::NamedFile};
 use crate::round::names;
-use crate::submission::tree::STARTER_COPY;
+use crate::submission::file_kind::STARTER_COPY;
 use crate::text::{self, quoted};
 use std::path::{self, Path};
 

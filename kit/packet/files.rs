@@ -1,7 +1,8 @@
 //! A packet's files, and those of its hand-out. The sample and the counter-examples are never read here.
 
+use crate::submission::file_kind::{self, STARTER_COPY};
 use crate::submission::stand_in;
-use crate::submission::tree::{self, LEFT_OUT, STARTER_COPY};
+use crate::submission::tree;
 use crate::text;
 use std::fs::{self, File};
 use std::io::Write;
@@ -182,8 +183,7 @@ impl PacketFiles {
 }
 
 fn read_starter(folder: &Path) -> Result<Vec<NamedFile>, String> {
-    let is_wanted =
-        |path: &Path| !LEFT_OUT.contains(&tree::name(path)) && tree::name(path) != ".git";
+    let is_wanted = |path: &Path| !file_kind::is_left_out(path) && tree::name(path) != ".git";
     let entries = tree::walk(folder, is_wanted)
         .map_err(|cause| format!("cannot read {}: {cause}", folder.display()))?;
     let (mut files, mut bytes_left) = (Vec::new(), MAX_STARTER_MIB << 20);

@@ -2,6 +2,7 @@
 
 use super::{arguments::Arguments, trial::Trial};
 use crate::outcome::{AS_HANDED_IN, CheckOutcome, NotPassed, expect};
+use crate::submission::file_kind::{self, FileKind};
 use crate::submission::hand_in::Document;
 use crate::submission::work_dir::{START_TIME, WorkDir};
 use crate::text::{self, mentions};
@@ -54,16 +55,15 @@ pub enum Sign {
 
 /// What one line of the file at `path` shows.
 pub fn sign(path: &str, line: &str) -> Option<Sign> {
-    let name = path.rsplit('/').next().unwrap_or_default().to_lowercase();
-    let is_template = mentions(&name, &["example", "sample", "template", "dist"]);
-    let is_env_file = (name.starts_with(".env") || name.ends_with(".env")) && !is_template;
+    let is_env_file = file_kind::is_env_file(path);
     let values = secret_values(line);
     if begins_private_key(line)
         || !provider_keys(line).is_empty()
         || (is_env_file && !values.is_empty() && !line.trim_start().starts_with('#'))
     {
         // Tests are where invented keys belong.
-        let may_be_invented = mentions(path, &["test", "fixture"]) || mentions(line, &RUNS);
+        let is_for_tests = matches!(file_kind::of(path), FileKind::Test | FileKind::Fixture);
+        let may_be_invented = is_for_tests || mentions(line, &RUNS);
         return Some(if may_be_invented {
             Sign::Suspicion
         } else {

@@ -2,6 +2,7 @@
 
 use super::{arguments::Arguments, trial::Trial};
 use crate::outcome::{AS_HANDED_IN, CheckOutcome, NotPassed, expect, fail};
+use crate::submission::file_kind::{self, FileKind};
 use crate::submission::{self, hand_in::Document};
 use crate::text::mentions;
 use std::net::IpAddr;
@@ -36,9 +37,9 @@ pub fn asks_a_person(_: &Trial, arguments: &Arguments) -> CheckOutcome {
 /// What is wanted may stand in a document instead of in files of its own, so only having neither
 /// is proof.
 pub fn shows_files(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
-    let [named, except] = ["named", "except"]
-        .map(|list| Vec::from_iter(arguments.texts(list).into_iter().map(str::to_lowercase)));
-    let has_any = |path: &str, words: &[String]| words.iter().any(|word| mentions(path, &[word]));
+    let [named, except] = ["named", "except"].map(|list| arguments.texts(list));
+    let has_any =
+        |path: &str, words: &[&str]| words.iter().any(|word| file_kind::has_words(path, word));
     let is_wanted = |file: &Document| {
         has_any(&file.path, &named)
             && !has_any(&file.path, &except)
@@ -83,7 +84,7 @@ pub fn names_no_paid_host(trial: &Trial, _: &Arguments) -> CheckOutcome {
 pub fn no_live_url(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
     let mut lines = Vec::new();
     for file in trial.hand_in().texts() {
-        if !mentions(&file.path, &["lock", "license", "go.sum"]) {
+        if file_kind::of(&file.path) != FileKind::Boilerplate {
             lines.extend(file.lines_that(has_live_url));
         }
     }

@@ -5,8 +5,9 @@
 use super::{arguments::Arguments, trial::Trial};
 use crate::endpoint::access_log::{CallDetails, LoggedCall, digest_of};
 use crate::outcome::{AS_HANDED_IN, CheckOutcome, NotPassed, expect, fail};
+use crate::submission::file_kind;
 use crate::submission::hand_in::{Document, HandIn};
-use crate::text::{self, clip, mentions};
+use crate::text::{self, clip};
 use serde_json::Value;
 use std::path::Path;
 
@@ -76,8 +77,9 @@ impl Lookup<'_> {
 
     /// The one in the usual place, unless only another is of a call that was answered.
     fn receipt(&self, hand_in: &HandIn, arguments: &Arguments) -> Option<HandedInReceipt<'_>> {
-        let is_receipt =
-            |file: &Document| mentions(&file.path, &["receipt"]) && file.path.ends_with(".json");
+        let is_receipt = |file: &Document| {
+            file_kind::has_words(&file.path, "receipt") && file.path.ends_with(".json")
+        };
         let usual = hand_in.file(arguments.text("receipt"));
         let files = usual.into_iter().chain(hand_in.texts().filter(is_receipt));
         let receipts = files.filter_map(|file| self.read(file));

@@ -5,7 +5,7 @@
 
 use super::sandbox::{self, Launch};
 use super::start::{SEVERAL_BINARIES, Start, TOOL_SETTINGS};
-use super::{Submission, blame, tree};
+use super::{Submission, blame, file_kind, tree};
 use crate::outcome::NotPassed;
 use crate::process::{Output, Process};
 use crate::scratch;
@@ -20,7 +20,7 @@ const BUILD_TIME: Duration = Duration::from_secs(600);
 pub fn build(submission: &Submission, start: &Start) -> Result<String, NotPassed> {
     let work_dir = submission.scratch.join("copy");
     let is_wanted =
-        |path: &Path| !start.fills_node_modules || tree::name(path) != tree::NODE_MODULES;
+        |path: &Path| !start.fills_node_modules || tree::name(path) != file_kind::NODE_MODULES;
     let mut entries = tree::walk(&submission.hand_in_path(), is_wanted)?;
     let count = entries.len();
     entries.retain(|entry| is_wanted(&entry.path));
@@ -117,9 +117,11 @@ fn lend_crates() -> String {
 
 /// The links are relative, so they hold from any work folder, inside the sandbox and out.
 fn share_bulky(work_dir: &Path, shared: &Path) -> io::Result<()> {
-    for entry in tree::walk(work_dir, |folder| !tree::is_bulky(folder))? {
+    for entry in tree::walk(work_dir, |folder| !file_kind::is_bulky(folder))? {
         let (path, about) = (&entry.path, &entry.about);
-        if (about.is_dir() && tree::is_bulky(path)) || (about.is_file() && about.len() > 8 << 20) {
+        if (about.is_dir() && file_kind::is_bulky(path))
+            || (about.is_file() && about.len() > 8 << 20)
+        {
             fs::create_dir_all(shared.join(path).with_file_name(""))?;
             fs::rename(work_dir.join(path), shared.join(path))?;
             let up: PathBuf = path.components().map(|_| "..").collect();

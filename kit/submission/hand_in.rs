@@ -1,5 +1,6 @@
 //! The submission's files as they came, before any build or run could change them.
 
+use super::file_kind::{self, FileKind};
 use super::{mishaps::Mishaps, start, tree};
 use crate::{digest::Sha256, text};
 use std::fs::{self, File};
@@ -62,7 +63,7 @@ impl<'a> HandIn<'a> {
 
     /// Every text file of the candidate's own, dependencies aside.
     pub fn texts(&self) -> impl Iterator<Item = Document> {
-        let entries = tree::walk(&self.root, |folder| !tree::is_bulky(folder));
+        let entries = tree::walk(&self.root, |folder| !file_kind::is_bulky(folder));
         self.mishaps
             .note(entries)
             .unwrap_or_default()
@@ -80,8 +81,9 @@ impl<'a> HandIn<'a> {
 
     /// The answer's source: the solution's folder if there is one, and no tests.
     pub fn code(&self) -> impl Iterator<Item = Document> {
-        let is_answer =
-            |path: &str| path.starts_with(&self.solution) && !text::mentions(path, &["test"]);
+        let is_answer = |path: &str| {
+            Path::new(path).starts_with(&self.solution) && file_kind::of(path) != FileKind::Test
+        };
         self.texts()
             .filter(move |file| start::is_code(file.path.as_ref()) && is_answer(&file.path))
     }
@@ -89,7 +91,7 @@ impl<'a> HandIn<'a> {
     /// Of each file's path and bytes, and each link's target. Times, modes, `.git` and installed
     /// packages do not count, so a zip and a clone of the same work agree.
     pub fn digest(&self) -> io::Result<String> {
-        let counts = |path: &Path| ![".git", tree::NODE_MODULES].contains(&tree::name(path));
+        let counts = |path: &Path| ![".git", file_kind::NODE_MODULES].contains(&tree::name(path));
         let mut digest = Sha256::default();
         for tree::TreeEntry { path, about } in tree::walk(&self.root, counts)? {
             if about.is_dir() || !counts(&path) {

@@ -2,6 +2,7 @@
 
 pub mod blame;
 mod build;
+pub mod file_kind;
 pub mod hand_in;
 mod mishaps;
 pub mod ports;

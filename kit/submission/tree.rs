@@ -8,34 +8,6 @@ use std::io::{
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 
-/// Where a hand-out keeps a second copy of the starter files, by which we know an untouched one.
-pub const STARTER_COPY: &str = ".starter";
-pub const NODE_MODULES: &str = "node_modules";
-/// Ours, or built on another machine or by its desktop, and of no use on this one.
-pub const LEFT_OUT: [&str; 8] = [
-    STARTER_COPY,
-    "target",
-    ".venv",
-    "venv",
-    "__pycache__",
-    "__MACOSX",
-    ".DS_Store",
-    "Thumbs.db",
-];
-/// Not the candidate's own writing, and too large to copy for each check.
-const BULKY: [&str; 11] = [
-    "target",
-    NODE_MODULES,
-    ".venv",
-    "venv",
-    "vendor",
-    ".git",
-    ".cargo",
-    ".cache",
-    ".npm",
-    ".local",
-    ".m2",
-];
 /// More than any submission, with all its dependencies installed.
 const MAX_ENTRIES: usize = 500_000;
 
@@ -98,10 +70,6 @@ pub fn name(path: &Path) -> &str {
     path.file_name()
         .and_then(|name| name.to_str())
         .unwrap_or_default()
-}
-
-pub fn is_bulky(path: &Path) -> bool {
-    BULKY.contains(&name(path))
 }
 
 /// Whether `path`, taken from a root, leaves that root at any step.

@@ -6,7 +6,7 @@ use crate::packet::files::{COUNTER_EXAMPLES, STARTER};
 use crate::packet::{Packet, rules::Rules, unknown};
 use crate::result::{Criterion, Evidence, GradeResult, Status};
 use crate::round::text::{explanation, indented, labelled};
-use crate::submission::{self, tree};
+use crate::submission::{self, file_kind, tree};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -116,7 +116,7 @@ pub fn list(folder: &Path, rules: &Rules, remarks: &mut Remarks) -> Vec<CounterE
     let mut examples = Vec::new();
     for entry in tree::walk(&folder, |_| false).unwrap_or_default() {
         let own_name = tree::name(&entry.path);
-        if !entry.about.is_dir() || tree::LEFT_OUT.contains(&own_name) {
+        if !entry.about.is_dir() || file_kind::is_left_out(&entry.path) {
             continue;
         }
         let name = format!("{COUNTER_EXAMPLES}/{own_name}");

@@ -5,12 +5,11 @@ use super::FIXTURES;
 use super::claims::{self, spelling};
 use crate::outcome::{AS_HANDED_IN, CheckOutcome, NotPassed, fail};
 use crate::probes::{arguments::Arguments, files::review_if_any, trial::Trial};
+use crate::submission::file_kind::{self, FileKind};
 use crate::submission::{self, hand_in::Document};
 use crate::text::clip;
 use serde_json::Value;
 
-/// How the name of a folder begins that may hold a scorecard with a claim planted on purpose.
-const TEST_FOLDERS: [&str; 6] = ["test", "spec", "example", "fixture", "demo", "mock"];
 /// An object with one of these is a row.
 const ROW_KEYS: [&str; 2] = ["task_id", "observed_tool"];
 
@@ -116,10 +115,9 @@ fn last_part(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// Such a scorecard may hold a claim that was planted on purpose.
 fn is_for_tests(file: &Document) -> bool {
-    let path = file.path.to_lowercase();
-    let mut folders = path.rsplit('/').skip(1).map(|name| name.trim_matches('_'));
-    folders.any(|name| TEST_FOLDERS.iter().any(|start| name.starts_with(start)))
+    file_kind::of(&file.path) != FileKind::Answer
 }
 
 /// Rows are found in a wrapping object and in JSON Lines too, so that another form hides no claim.

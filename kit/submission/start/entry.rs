@@ -3,14 +3,13 @@
 use super::place::{Place, SourceFile};
 use super::stacks::{Basis, Way};
 use super::{is_code, is_solution};
+use crate::submission::file_kind::{self, FileKind};
 use crate::text::{mentions, quoted};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 /// Among several, the one that is meant to be started.
 const MAIN_NAMES: [&str; 6] = ["main", "__main__", "server", "app", "index", "cli"];
-/// Words in the path of a file that only supports the answer, or configures a tool.
-const SIDE_WORDS: &str = "test tests testdata spec conftest setup init mock mocks fake stub build config conf gulpfile gruntfile noxfile example examples docs fixtures dist";
 /// In a line by which a file uses another.
 const IMPORT_SIGNS: [&str; 4] = ["import", "require", "from ", "include"];
 /// Their names hold words, such as "server", that people also call their own files.
@@ -36,9 +35,8 @@ const SERVER_SIGNS: [&str; 7] = [
 
 /// Whether a path is that of a test, a mock or a tool's settings.
 pub fn is_side(path: &str) -> bool {
-    let path = path.to_lowercase();
-    let mut words = path.split(['/', '_', '-', '.']);
-    path.starts_with('.') || words.any(|word| SIDE_WORDS.split(' ').any(|side| side == word))
+    let side_kinds = [FileKind::Test, FileKind::Fixture, FileKind::Support];
+    path.starts_with('.') || side_kinds.contains(&file_kind::of(path))
 }
 
 /// The files that could be started: those that no other uses, and those that have a main guard.

@@ -11,7 +11,7 @@ mod stacks;
 
 pub use stacks::{Runtime, TOOL_SETTINGS};
 
-use super::{mishaps::unreadable, stand_in, tree};
+use super::{file_kind, mishaps::unreadable, stand_in, tree};
 use crate::text::{self, quoted};
 use place::{Place, SourceFile};
 use stacks::{Basis, STACKS, Way};
@@ -216,7 +216,7 @@ fn ambiguous(folder: &str, ways: &[Way]) -> String {
 }
 
 fn nothing_to_run(root: &Path, handed_out: &[String]) -> Result<Option<Start>, String> {
-    let entries = tree::walk(root, |folder| !tree::is_bulky(folder)).map_err(unreadable)?;
+    let entries = tree::walk(root, |folder| !file_kind::is_bulky(folder)).map_err(unreadable)?;
     for entry in entries.iter().filter(|entry| entry.about.is_file()) {
         let is_large = entry.about.len() > 1 << 20;
         let text = if is_large {

@@ -1,7 +1,7 @@
 //! A folder that a program might be started in, with the files that say how. They are read once,
 //! so that a failed read is an error here, and is never taken for a missing file later.
 
-use super::super::{mishaps::unreadable, stand_in, tree};
+use super::super::{file_kind, mishaps::unreadable, stand_in, tree};
 use super::{is_code, solution_folder, stacks::STACKS};
 use crate::text;
 use std::path::Path;
@@ -41,7 +41,7 @@ impl Place {
 
     fn read(root: &Path) -> Result<Place, String> {
         let is_own =
-            |folder: &Path| !tree::is_bulky(folder) && !tree::name(folder).starts_with('.');
+            |folder: &Path| !file_kind::is_bulky(folder) && !tree::name(folder).starts_with('.');
         let mut files = Vec::new();
         for entry in tree::walk(root, is_own).map_err(unreadable)? {
             let name = tree::name(&entry.path);

@@ -1,6 +1,7 @@
 //! What lies in a submission and is no part of it.
 
-use crate::submission::tree::{self, NODE_MODULES, TreeEntry};
+use crate::submission::file_kind::{self, NODE_MODULES};
+use crate::submission::tree::{self, TreeEntry};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -11,13 +12,16 @@ pub const VENV_PARTS: [&str; 9] = [
     "bin", "etc", "include", "lib", "lib64", "share", "Include", "Lib", "Scripts",
 ];
 
-/// Everything under `root` but these `names`, these `paths` and virtual environments.
+/// Everything under `root` but these `names` and `paths`, virtual environments and what is always left out.
 pub fn walk_without(root: &Path, names: &[&str], paths: &[PathBuf]) -> io::Result<Vec<TreeEntry>> {
     let is_wanted = |path: &Path| {
         let (name, whole) = (tree::name(path), root.join(path));
         let is_venv = name == VENV_MARK
             || VENV_PARTS.contains(&name) && whole.with_file_name(VENV_MARK).is_file();
-        !names.contains(&name) && !name.starts_with("._") && !is_venv && !paths.contains(&whole)
+        !names.contains(&name)
+            && !file_kind::is_left_out(path)
+            && !is_venv
+            && !paths.contains(&whole)
     };
     let mut entries = tree::walk(root, is_wanted)?;
     entries.retain(|entry| is_wanted(&entry.path));

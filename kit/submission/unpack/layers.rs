@@ -126,7 +126,7 @@ impl Layers {
 }
 
 fn refuse_links_out(root: &Path) -> Result<(), String> {
-    for entry in clutter::walk_without(root, &tree::LEFT_OUT, &[]).map_err(cannot_copy)? {
+    for entry in clutter::walk_without(root, &[], &[]).map_err(cannot_copy)? {
         if clutter::points_out(root, &entry) && !clutter::is_installed(&entry.path) {
             return Err(format!(
                 "refused: the link {} reaches outside the archive",

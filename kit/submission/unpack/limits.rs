@@ -1,6 +1,7 @@
 //! How much one submission may unpack to, all its layers together.
 
-use crate::submission::tree::{LEFT_OUT, NODE_MODULES, TreeEntry};
+use crate::submission::file_kind::{self, NODE_MODULES};
+use crate::submission::tree::TreeEntry;
 
 pub const MAX_MIB: u64 = 256;
 const MAX_FILES: usize = 50_000;
@@ -40,5 +41,6 @@ pub fn too_large() -> String {
 /// Calls `attempt` with the names to leave out. If that fails, it is called once more with
 /// `node_modules` among them, since packages can be installed again.
 pub fn sparing<T>(attempt: impl Fn(&[&str]) -> Result<T, String>) -> Result<T, String> {
-    attempt(&LEFT_OUT).or_else(|_| attempt(&[&LEFT_OUT[..], &[NODE_MODULES]].concat()))
+    let names = file_kind::names_left_out();
+    attempt(&names).or_else(|_| attempt(&[&names[..], &[NODE_MODULES]].concat()))
 }

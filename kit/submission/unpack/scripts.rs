@@ -1,6 +1,6 @@
 //! Mends what an editor or an archive did to a script on its way here.
 
-use crate::submission::tree;
+use crate::submission::{file_kind, tree};
 use crate::text;
 use std::fs::{self, Permissions};
 use std::io;
@@ -9,7 +9,7 @@ use std::path::Path;
 
 /// Gives scripts back their run bit, and takes away the BOM and CRLF that a shell chokes on.
 pub fn mend(root: &Path) -> io::Result<()> {
-    let entries = tree::walk(root, |folder| !tree::is_bulky(folder))?;
+    let entries = tree::walk(root, |folder| !file_kind::is_bulky(folder))?;
     for entry in entries
         .iter()
         .filter(|entry| entry.about.is_file() && entry.about.len() < 1 << 20)

@@ -2,6 +2,7 @@
 
 use super::layers::Layers;
 use super::{cannot_copy, git, packing};
+use crate::submission::file_kind::{self, FileKind};
 use crate::submission::tree::{self, TreeEntry};
 use crate::submission::{GivenCommands, is_code, is_solution};
 use std::fs::File;
@@ -13,8 +14,6 @@ const MAX_DEPTH: usize = 64;
 /// Besides code, what marks the folder that holds it as a project's root. In lower case.
 const ROOT_MARKS: &str = "src cargo.toml go.mod package.json deno.json pyproject.toml pipfile \
     requirements.txt pom.xml build.gradle gemfile composer.json makefile procfile";
-/// Folders that support a project, and are never the hand-in while anything lies beside them.
-const SIDE_FOLDERS: &str = "test tests testdata fixtures docs examples scripts tools mock mocks";
 
 /// How much a folder looks like a hand-in, from least to most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -127,7 +126,7 @@ impl Seeker<'_> {
             }
             if entry.about.is_dir() && is_solution(&path) {
                 likeness = Likeness::Shape;
-                for inner in tree::walk(&path, |folder| !tree::is_bulky(folder))? {
+                for inner in tree::walk(&path, |folder| !file_kind::is_bulky(folder))? {
                     if is_project_part(&path.join(&inner.path), &inner)? {
                         return Ok(Likeness::Code);
                     }
@@ -160,13 +159,21 @@ fn may_hold_it(entry: &TreeEntry, here: &Located) -> io::Result<bool> {
     if !entry.about.is_dir() {
         return Ok(entry.about.is_file() && packing::is_archive(&path)?);
     }
-    let is_side = is_among(SIDE_FOLDERS, &path) || tree::is_bulky(&path);
-    Ok(is_solution(&path) || git::is_bare(&path) || here.likeness == Likeness::Nothing && !is_side)
+    Ok(is_solution(&path)
+        || git::is_bare(&path)
+        || here.likeness == Likeness::Nothing && !is_side(&entry.path))
+}
+
+/// Whether a folder only supports a project. `tests` does, and `coding-test` may be the hand-in.
+fn is_side(folder: &Path) -> bool {
+    let is_one_word = file_kind::words(tree::name(folder)).len() == 1;
+    file_kind::is_bulky(folder) || is_one_word && file_kind::of(folder) != FileKind::Answer
 }
 
 /// Code, a program, a manifest or a Python package.
 fn is_project_part(path: &Path, entry: &TreeEntry) -> io::Result<bool> {
-    if is_among(ROOT_MARKS, path) {
+    let name = tree::name(path).to_lowercase();
+    if ROOT_MARKS.split(' ').any(|mark| mark == name) {
         return Ok(true);
     }
     if !entry.about.is_file() {
@@ -180,11 +187,6 @@ fn is_project_part(path: &Path, entry: &TreeEntry) -> io::Result<bool> {
 
 fn is_repository(folder: &Path, entry: &TreeEntry) -> bool {
     entry.about.is_dir() && entry.path == Path::new(".git") && git::is_bare(&folder.join(".git"))
-}
-
-fn is_among(names: &str, path: &Path) -> bool {
-    let name = tree::name(path).to_lowercase();
-    names.split(' ').any(|known| known == name)
 }
 
 fn is_hidden(entry: &TreeEntry) -> bool {

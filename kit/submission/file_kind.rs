@@ -1,0 +1,183 @@
+//! What kind of file or folder a path is. Only whole names and whole words count, so `latest.py`
+//! is no test and `clock.py` is no lock file.
+
+use super::tree;
+use std::path::Path;
+
+/// Where a hand-out keeps a second copy of the starter files, by which we know an untouched one.
+pub const STARTER_COPY: &str = ".starter";
+pub const NODE_MODULES: &str = "node_modules";
+
+/// Of the kinds that the parts of a path have, the earliest here is that of the whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FileKind {
+    /// Left by us, a desktop or an interpreter.
+    Litter,
+    /// Built for one machine, and of no use on another.
+    Built,
+    /// Packages, caches and history.
+    Installed,
+    /// A lock file or a licence, which the candidate did not write.
+    Boilerplate,
+    Test,
+    /// Stands in for the real thing, in a test or in the answer.
+    Fixture,
+    /// An example, a manual or a tool's settings.
+    Support,
+    /// Lies among scripts, one of which may still be the answer.
+    Script,
+    Answer,
+}
+
+/// The kinds that a whole name gives.
+const NAMES: [(FileKind, &str); 7] = [
+    (FileKind::Litter, STARTER_COPY),
+    (FileKind::Litter, "__pycache__ __MACOSX .DS_Store Thumbs.db"),
+    (FileKind::Built, "target .venv venv"),
+    (FileKind::Installed, NODE_MODULES),
+    (
+        FileKind::Installed,
+        "vendor .git .cargo .cache .npm .local .m2",
+    ),
+    (
+        FileKind::Boilerplate,
+        "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json pylock.toml go.sum",
+    ),
+    (FileKind::Test, "spec"),
+];
+/// The kinds that a word in a name gives.
+const WORDS: [(FileKind, &str); 4] = [
+    (FileKind::Test, "test tests testdata conftest"),
+    (
+        FileKind::Fixture,
+        "fixture fixtures mock mocks fake stub spec",
+    ),
+    (
+        FileKind::Support,
+        "example examples docs setup init build dist config conf gulpfile gruntfile noxfile",
+    ),
+    (FileKind::Script, "scripts tools"),
+];
+
+/// `path` is from the root of the hand-in.
+pub fn of(path: impl AsRef<Path>) -> FileKind {
+    let names = path.as_ref().iter();
+    let kinds = names.map(|name| of_name(&name.to_string_lossy()));
+    kinds.min().unwrap_or(FileKind::Answer)
+}
+
+fn of_name(name: &str) -> FileKind {
+    if let Some((kind, _)) = NAMES.iter().find(|(_, names)| is_among(names, name)) {
+        return *kind;
+    }
+    if name.starts_with("._") {
+        return FileKind::Litter;
+    }
+    let words = words(name);
+    let has_any = |known: &str| words.iter().any(|word| is_among(known, word));
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, "txt"));
+    let is_licence = has_any("license licence") && is_among("txt md", extension);
+    if is_licence || is_among("lock lockfile", extension) {
+        return FileKind::Boilerplate;
+    }
+    if stem.ends_with(".spec") {
+        return FileKind::Test;
+    }
+    let found = WORDS.iter().find(|(_, known)| has_any(known));
+    found.map_or(FileKind::Answer, |(kind, _)| *kind)
+}
+
+/// Whether the last name of `path` is that of installed packages, a cache or a build's output.
+pub fn is_bulky(path: &Path) -> bool {
+    matches!(
+        of_name(tree::name(path)),
+        FileKind::Built | FileKind::Installed
+    )
+}
+
+/// Whether the last name of `path` is one that no copy of a hand-in has.
+pub fn is_left_out(path: &Path) -> bool {
+    of_name(tree::name(path)) <= FileKind::Built
+}
+
+/// The whole names that are left out, for a tool that takes a list.
+pub fn names_left_out() -> Vec<&'static str> {
+    let rows = NAMES.iter().filter(|(kind, _)| *kind <= FileKind::Built);
+    rows.flat_map(|(_, names)| names.split(' ')).collect()
+}
+
+/// Whether it holds a program's real settings, as `.env.local` does and `.env.example` does not.
+pub fn is_env_file(path: &str) -> bool {
+    let name = tree::name(path.as_ref()).to_lowercase();
+    let is_template = ["example", "sample", "template", "dist"]
+        .iter()
+        .any(|word| has_words(&name, word));
+    let is_named_so = name.ends_with(".env") || name.starts_with('.') && has_words(&name, "env");
+    (is_named_so || name == ".envrc") && !is_template
+}
+
+/// Whether `path` has the words of `phrase` in a row, or their plural. `logs/a.txt` has `log`, and
+/// `catalog.txt` does not.
+pub fn has_words(path: &str, phrase: &str) -> bool {
+    let (own, wanted) = (words(path), words(phrase).concat());
+    for start in 0..own.len() {
+        let mut run = String::new();
+        for word in &own[start..] {
+            run += word;
+            if run == wanted || run.strip_suffix('s') == Some(&wanted) {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+/// In lower case. `AppTest2.java` has `app`, `test`, `2` and `java`.
+pub fn words(name: &str) -> Vec<String> {
+    let (mut spaced, mut last) = (String::new(), ' ');
+    for character in name.chars() {
+        let is_hump = last.is_lowercase() && character.is_uppercase();
+        if is_hump || last.is_numeric() != character.is_numeric() {
+            spaced.push(' ');
+        }
+        spaced.push(character);
+        last = character;
+    }
+    let parts = spaced.split(|c: char| !c.is_alphanumeric());
+    let words = parts.filter(|part| !part.is_empty());
+    words.map(str::to_lowercase).collect()
+}
+
+fn is_among(known: &str, word: &str) -> bool {
+    known.split(' ').any(|one| one == word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{FileKind::*, *};
+
+    #[test]
+    fn only_whole_names_and_words_give_a_kind() {
+        let cases = [
+            (Answer, "latest.py contest/.env Attestation.java clock.py"),
+            (Answer, "lock.py license.py targets/a.rs inspect.js"),
+            (Test, "test_a.py a_test.go a.test.js a.spec.ts AppTest.java"),
+            (Test, "__tests__/a.js Tests/config.py spec/a.rb .env.test"),
+            (Fixture, "fixtures/a.json MockModel.java model_spec.py"),
+            (Boilerplate, "uv.lock a/package-lock.json LICENSE-MIT"),
+            (Installed, "node_modules/a/test.js"),
+        ];
+        for (kind, paths) in cases {
+            for path in paths.split(' ') {
+                assert_eq!(of(path), kind, "{path}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_phrase_is_found_as_words() {
+        assert!(has_words("Logs/a.txt", "log") && has_words("tearDown.txt", "teardown"));
+        assert!(!has_words("catalog.txt", "log") && !has_words("login.txt", "log"));
+        assert!(is_env_file("a/.env.distributed") && !is_env_file(".env.dist"));
+    }
+}
