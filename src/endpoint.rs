@@ -1,6 +1,6 @@
 //! Constraint 1. The one URL that a program may call, and the only code that sends to it.
 
-use crate::secrets::Kind;
+use crate::secrets::Form;
 use crate::{Error, Safe, Secrets, UNPOISONED, setting, transport};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -64,7 +64,7 @@ impl Endpoint {
     pub fn secrets(&self) -> Secrets {
         let mut secrets = Secrets::default();
         secrets.add(self.key.as_deref().unwrap_or_default());
-        secrets.add_as(Some(Kind::Pairs('&')), self.uri.query().unwrap_or_default());
+        secrets.add_as(Some(Form::Pairs('&')), self.uri.query().unwrap_or_default());
         secrets
     }
 

@@ -15,7 +15,7 @@ const MAX_SECRETS: usize = 1000;
 pub struct Secrets(BTreeSet<String>);
 
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum Form {
     /// Such as `Bearer abc`.
     Key,
     /// Several of `name=value`, with this between them.
@@ -27,11 +27,11 @@ impl Secrets {
     pub fn and_those_of(mut self, request: &Request, body: &Value) -> Result<Secrets, Error> {
         let our_own = self.0.len();
         for (name, value) in request.headers() {
-            self.add_as(kind_of(name), value);
+            self.add_as(form_of(name), value);
         }
         for pair in request.query.split('&') {
             let (name, value) = pair.split_once('=').unwrap_or_default();
-            self.add_as(kind_of(&percent_decoded(name)), value);
+            self.add_as(form_of(&percent_decoded(name)), value);
         }
         self.add_from_json(None, body);
         if self.0.len() - our_own > MAX_SECRETS {
@@ -66,14 +66,14 @@ impl Secrets {
     }
 
     /// Adds a value as it was sent, and with its `%XX` decoded.
-    pub(crate) fn add_as(&mut self, kind: Option<Kind>, value: &str) {
-        let Some(kind) = kind else { return };
+    pub(crate) fn add_as(&mut self, form: Option<Form>, value: &str) {
+        let Some(form) = form else { return };
         for value in [value, &percent_decoded(value)] {
-            match kind {
-                Kind::Pairs(between) => value
+            match form {
+                Form::Pairs(between) => value
                     .split(between)
                     .for_each(|pair| self.add(value_of(pair))),
-                Kind::Key => {
+                Form::Key => {
                     let (_scheme, token) = value.rsplit_once(' ').unwrap_or_default();
                     self.add(value);
                     self.add(token);
@@ -83,16 +83,16 @@ impl Secrets {
     }
 
     /// All that lies under a secret's name is a secret, at any depth.
-    fn add_from_json(&mut self, kind: Option<Kind>, value: &Value) {
+    fn add_from_json(&mut self, form: Option<Form>, value: &Value) {
         match value {
-            Value::String(text) => self.add_as(kind, text),
-            Value::Array(items) => items.iter().for_each(|item| self.add_from_json(kind, item)),
+            Value::String(text) => self.add_as(form, text),
+            Value::Array(items) => items.iter().for_each(|item| self.add_from_json(form, item)),
             Value::Object(fields) => {
                 for (name, value) in fields {
-                    self.add_from_json(kind.or(kind_of(name)), value);
+                    self.add_from_json(form.or(form_of(name)), value);
                 }
             }
-            other => self.add_as(kind, &other.to_string()),
+            other => self.add_as(form, &other.to_string()),
         }
     }
 }
@@ -114,12 +114,12 @@ fn end_of_copies(text: &str, start: usize, secret: &str) -> usize {
 }
 
 /// `api_key`, `apiKey`, `X-Api-Key`, `Proxy-Authorization` and the like.
-fn kind_of(name: &str) -> Option<Kind> {
+fn form_of(name: &str) -> Option<Form> {
     let letters = name.to_lowercase().replace(['-', '_'], "");
     if letters.ends_with("apikey") || letters.ends_with("authorization") {
-        return Some(Kind::Key);
+        return Some(Form::Key);
     }
-    (letters == "cookie").then_some(Kind::Pairs(';'))
+    (letters == "cookie").then_some(Form::Pairs(';'))
 }
 
 fn percent_decoded(text: &str) -> String {

@@ -5,7 +5,7 @@ mod generate;
 
 use crate::error::Error;
 use crate::provider::{refusal, reply::Reply};
-use crate::secrets::Kind;
+use crate::secrets::Form;
 use crate::{Request, Secrets, clock, json};
 use generate::for_each_seed;
 use serde_json::Value;
@@ -134,7 +134,7 @@ fn generated_text_never_keeps_a_secret() {
         let mut secrets = Secrets::default();
         secrets.add("hush-hush");
         secrets.add_as(
-            Some(Kind::Pairs(';')),
+            Some(Form::Pairs(';')),
             &generator.mutant(&["a=hush-hush-more", "b=%68ush%2"], &["%", "="]),
         );
         let text = generator.mutant(&["hush-hush-hush-more"], &["hush-", "hush-hush"]);
