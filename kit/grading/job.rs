@@ -7,7 +7,7 @@ use crate::packet::rules::Rules;
 use crate::probes::exercise::Kind;
 use crate::probes::{kept::Kept, logged_call::Lookup, steps, trial::Trial};
 use crate::result::IssuedCall;
-use crate::submission::{Doubt, Submission, blame};
+use crate::submission::{Submission, blame};
 use crate::{
     parallel,
     random::Random,
@@ -136,7 +136,9 @@ impl Job<'_> {
         let is_server = self.rules.checks.exercise.kind == Kind::Server;
         match (&self.submission.doubt, &miss) {
             (None, _) | (_, NotPassed::Trouble(_)) => miss,
-            (Some(Doubt::Guess(_)), NotPassed::Fail(_) | NotPassed::Blocked(_)) if is_server => {
+            (Some(doubt), NotPassed::Fail(_) | NotPassed::Blocked(_))
+                if is_server && doubt.is_about_starting() =>
+            {
                 miss
             }
             (Some(doubt), _) => doubt.explain(&miss),

@@ -49,19 +49,6 @@ const NO_NETWORK_SIGNS: [&str; 7] = [
     "network is unreachable",
     "dial tcp: lookup",
 ];
-/// From a program that has started, these could be about its model.
-const NO_REGISTRY_SIGNS: [&str; 10] = [
-    "no plugin found for prefix",
-    "dependencies could not be resolved",
-    "could not transfer artifact",
-    "dial tcp",
-    "newconnectionerror",
-    "proxyerror",
-    "econnrefused",
-    "etimedout",
-    "certificate verify failed",
-    "spurious network error",
-];
 
 /// What is wrong with this machine, if `said` shows it.
 pub fn trouble_in(said: &str) -> Option<&'static str> {
@@ -84,11 +71,6 @@ pub fn our_trouble(output: &Output) -> Option<String> {
 
 pub fn lacks_network(output: &Output) -> bool {
     mentions(&output.text(), &NO_NETWORK_SIGNS)
-}
-
-/// For a build.
-pub fn lacks_registry(output: &Output) -> bool {
-    lacks_network(output) || mentions(&output.text(), &NO_REGISTRY_SIGNS)
 }
 
 fn lacks_a_tool(output: &Output) -> bool {

@@ -2,6 +2,7 @@
 
 pub mod blame;
 mod build;
+mod doubt;
 pub mod file_kind;
 pub mod hand_in;
 mod mishaps;
@@ -15,6 +16,7 @@ mod turns;
 mod unpack;
 pub mod work_dir;
 
+pub use doubt::Doubt;
 pub use start::{is_code, is_solution, solution_folder};
 pub use unpack::{is_git_url, unpack, unpack_for};
 
@@ -51,27 +53,6 @@ pub struct Submission {
     pub honours_port: AtomicBool,
     /// Whether it writes to the folder that it was built in, wherever it is started.
     pub is_pinned: AtomicBool,
-}
-
-/// Why it may be our fault if the submission does not work at all.
-#[derive(Debug)]
-pub enum Doubt {
-    /// The command that we guessed.
-    Guess(String),
-    /// What it asks for, and what we have.
-    OldRuntime(String),
-}
-
-impl Doubt {
-    pub fn explain(&self, miss: &NotPassed) -> NotPassed {
-        NotPassed::Trouble(match self {
-            Doubt::Guess(run) => start::blame_the_guess(run, &miss.reason()),
-            Doubt::OldRuntime(shortfall) => format!(
-                "our runtime may be too old: {shortfall}. Put a newer one on PATH.\n{}",
-                miss.reason()
-            ),
-        })
-    }
 }
 
 /// The reviewer's `--run` and `--build`.
@@ -125,21 +106,11 @@ impl Submission {
         if let Some(build) = &given.build {
             start.replace_build(build);
         }
-        let built = build::build(self, &start);
+        let built = build::build(&self.scratch, &self.sandbox, &start)?;
         self.folder = start.folder;
-        if let Some(runtime) = &start.runtime {
-            self.runtime = build::ask(self, &start.build_folder, runtime.version_command);
-            let shortfall = self
-                .runtime
-                .as_ref()
-                .and_then(|version| runtime.shortfall(version));
-            self.doubt = shortfall.map(Doubt::OldRuntime);
-        }
-        if start.is_guess {
-            self.doubt
-                .get_or_insert(Doubt::Guess(start.run.unwrap_or_default()));
-        }
-        self.run = built?;
+        self.runtime = built.runtime;
+        self.doubt = built.doubt;
+        self.run = built.run?;
         Ok(())
     }
 

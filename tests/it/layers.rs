@@ -15,6 +15,22 @@ const LAYERS: [&str; 7] = [
     "endpoint",
 ];
 
+/// The files of `kit/submission/start/`, from the top.
+const START_FILES: [&str; 12] = [
+    "mod",
+    "stacks",
+    "python",
+    "node",
+    "java",
+    "go",
+    "cargo",
+    "launchers",
+    "entry",
+    "shell",
+    "way",
+    "place",
+];
+
 /// Each Rust file's path, and its code without comments.
 fn sources(folder: &str) -> Vec<(String, String)> {
     let listing = run(Command::new("find")
@@ -43,10 +59,10 @@ fn first_word(text: &str) -> &str {
         .unwrap()
 }
 
-/// The first step of each path that follows `crate::`, in a group or not.
-fn imports(code: &str) -> Vec<&str> {
+/// The first step of each path that follows `root`, in a group or not.
+fn imports<'a>(code: &'a str, root: &str) -> Vec<&'a str> {
     let mut modules = Vec::new();
-    for after in code.split("crate::").skip(1) {
+    for after in code.split(root).skip(1) {
         modules.push(first_word(after));
         let mut depth = 0;
         for (at, character) in after.char_indices() {
@@ -64,7 +80,7 @@ fn imports(code: &str) -> Vec<&str> {
 #[test]
 fn each_folder_of_the_kit_imports_only_from_those_below_it() {
     assert_eq!(
-        imports("use crate::{a::{b, c}, d};\ncrate::e::f()"),
+        imports("use crate::{a::{b, c}, d};\ncrate::e::f()", "crate::"),
         ["", "a", "d", "e"]
     );
     let height = |module: &str| {
@@ -78,7 +94,7 @@ fn each_folder_of_the_kit_imports_only_from_those_below_it() {
         .filter(|(path, _)| path != "kit/main.rs")
     {
         let steps = Vec::from_iter(path.trim_end_matches("/mod.rs").split('/'));
-        for module in imports(&code) {
+        for module in imports(&code, "crate::") {
             assert!(
                 height(module) >= height(steps[1]),
                 "{path} imports {module}"
@@ -89,6 +105,24 @@ fn each_folder_of_the_kit_imports_only_from_those_below_it() {
             !code.contains(&up_to_the_root),
             "{path} must reach other folders through crate::"
         );
+    }
+}
+
+#[test]
+fn each_file_that_works_out_a_start_imports_only_from_those_below_it() {
+    let height = |name: &str| START_FILES.iter().position(|file| *file == name);
+    for (path, code) in sources("kit/submission/start") {
+        let name = path.rsplit('/').next().unwrap().trim_end_matches(".rs");
+        let own = height(name).expect("each file has its place in START_FILES");
+        assert!(!code.contains("start::"), "{path} must use super::");
+        for module in imports(&code, "super::") {
+            // What is no file of the folder comes from mod.rs, which is at the top.
+            let is_below = height(module).is_some_and(|other| other > own);
+            assert!(
+                is_below || module.is_empty() || name == "mod",
+                "{path} imports {module}"
+            );
+        }
     }
 }
 
@@ -120,7 +154,7 @@ fn the_server_knows_no_model_and_providers_do_no_io() {
             ["model", "endpoint", "provider", "transport"].contains(&module.to_lowercase().as_str())
         };
         assert_eq!(
-            imports(&code).into_iter().find(is_about_models),
+            imports(&code, "crate::").into_iter().find(is_about_models),
             None,
             "{path}"
         );

@@ -16,7 +16,7 @@ const TOOLCHAINS: [(&str, &str); 7] = [
 ];
 const PASSED: &str = "PYENV_VERSION RUSTUP_TOOLCHAIN JAVA_HOME GOROOT";
 /// What a package manager needs to reach its registry.
-const PASSED_TO_BUILD: &str = "http_proxy https_proxy no_proxy HTTP_PROXY HTTPS_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR PIP_CERT NODE_EXTRA_CA_CERTS CARGO_HTTP_CAINFO";
+const PASSED_TO_BUILD: &str = "http_proxy https_proxy no_proxy HTTP_PROXY HTTPS_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR PIP_CERT REQUESTS_CA_BUNDLE NODE_EXTRA_CA_CERTS CARGO_HTTP_CAINFO";
 
 /// Our `PATH`, with the real Python ahead of a version manager's shim. A shim can cost more than
 /// the start that it leads to, and a grading has dozens of starts.
@@ -44,7 +44,9 @@ pub fn variables(is_build: bool) -> Vec<(&'static str, OsString)> {
     variables.push(("PATH", PATH.clone()));
     variables.extend(toolchains().map(|(name, folder)| (name, folder.into())));
     variables.extend([("LANG", "C.UTF-8".into()), ("PYTHONUNBUFFERED", "1".into())]);
-    variables.push(("CARGO_NET_OFFLINE", (!is_build).to_string().into()));
+    for name in ["CARGO_NET_OFFLINE", "UV_OFFLINE"] {
+        variables.push((name, (!is_build).to_string().into()));
+    }
     variables
 }
 

@@ -1,8 +1,7 @@
 //! Which of several source files is the one to start.
 
-use super::place::{Place, SourceFile};
-use super::stacks::{Basis, Way};
-use super::{is_code, is_solution};
+use super::place::{Place, SourceFile, is_code, is_solution};
+use super::way::{Basis, Way};
 use crate::submission::file_kind::{self, FileKind};
 use crate::text::{mentions, quoted};
 use std::collections::{HashMap, HashSet};

@@ -2,7 +2,7 @@
 
 use super::entry;
 use super::place::{Place, SourceFile};
-use super::stacks::{Basis, Way};
+use super::way::{Basis, BuildStep, Way, Work};
 use crate::text::quoted;
 
 pub fn ways(place: &Place) -> Vec<Way> {
@@ -28,19 +28,30 @@ pub fn ways(place: &Place) -> Vec<Way> {
         };
         let targets = Vec::from_iter(targets.iter().map(|path| quoted(&format!("./{path}"))));
         let name = if folder.is_empty() { "main.go" } else { folder };
+        let targets = targets.join(" ");
+        // Listing what it imports fetches just that, and nothing if it is in `vendor`.
+        let fetch = format!("go list -buildvcs=false -deps {targets} >/dev/null");
+        let compile = format!("go build -buildvcs=false -o .submission {targets}");
         Way {
-            build: Some(format!(
-                "go build -buildvcs=false -o .submission {}",
-                targets.join(" ")
-            )),
+            build: vec![
+                BuildStep::new(Work::Install, &fetch),
+                BuildStep::new(Work::Compile, &compile),
+            ],
             ..Way::new(name, basis, "./.submission".into())
         }
     };
     folders.into_iter().map(way).collect()
 }
 
-/// It only fills the caches, so a package that the launcher never builds may fail.
-pub fn warm_up(_: &Place, calls: &str) -> Option<&'static str> {
-    (calls.contains("go run") || calls.contains("go build"))
-        .then_some("{ go build -o /dev/null ./... || go build net/http; }")
+/// It only fills the caches, so a package that the launcher never builds may fail to compile.
+pub fn warm_up(place: &Place, calls: &str) -> Vec<BuildStep> {
+    if !calls.contains("go run") && !calls.contains("go build") {
+        return Vec::new();
+    }
+    let mut commands = vec!["go build -o /dev/null ./... || go build net/http"];
+    if place.file("go.mod").is_some() {
+        commands.insert(0, "[ -d vendor ] || go mod download");
+    }
+    let step = |command| BuildStep::new(Work::Install, command);
+    commands.into_iter().map(step).collect()
 }

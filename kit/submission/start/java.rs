@@ -2,20 +2,23 @@
 
 use super::entry;
 use super::place::{Place, SourceFile};
-use super::stacks::{Basis, Way};
+use super::way::{Basis, BuildStep, Way, Work};
 use crate::text::quoted;
 
 const MAVEN_COMPILE: &str = "mvn --quiet --batch-mode compile";
+const MAVEN_PACKAGE: &str = "mvn --quiet --batch-mode -DskipTests package";
 const MAVEN_LIST_JARS: &str =
     "dependency:build-classpath -Dmdep.outputFile=target/jars -Dmdep.includeScope=runtime";
 const MAVEN_RUN: &str = r#"java -cp "target/classes:$(cat target/jars 2>/dev/null)""#;
 /// Resources may lie beside the sources, and jars in `lib`.
 const CLASS_PATH: &str = "-cp '.classes:.:src:src/main/resources:lib/*'";
-const VERSION_TAGS: [&str; 4] = [
+const VERSION_TAGS: [&str; 6] = [
     "<maven.compiler.release>",
+    "<maven.compiler.target>",
     "<maven.compiler.source>",
     "<java.version>",
     "<release>",
+    "<source>",
 ];
 
 pub fn ways(place: &Place) -> Vec<Way> {
@@ -44,7 +47,7 @@ fn way(place: &Place, sources: &[&SourceFile], main: &SourceFile) -> Way {
             ""
         };
         return Way {
-            build: Some(format!("{MAVEN_COMPILE} {list_jars}")),
+            build: maven_steps(&format!("{MAVEN_COMPILE} {list_jars}")),
             ..Way::new(&main.path, Basis::Manifest, format!("{MAVEN_RUN} {class}"))
         };
     }
@@ -66,13 +69,22 @@ fn way(place: &Place, sources: &[&SourceFile], main: &SourceFile) -> Way {
             .iter()
             .map(|file| quoted(&format!("./{}", file.path))),
     );
+    let compile = format!(
+        "javac -encoding UTF-8 -d .classes {CLASS_PATH} {}",
+        paths.join(" ")
+    );
     Way {
-        build: Some(format!(
-            "javac -encoding UTF-8 -d .classes {CLASS_PATH} {}",
-            paths.join(" ")
-        )),
+        build: vec![BuildStep::new(Work::Compile, &compile)],
         ..Way::new(&main.path, basis, format!("java {CLASS_PATH} {class}"))
     }
+}
+
+/// With the compiler skipped, the same command only fetches its plugins and jars.
+fn maven_steps(compile: &str) -> Vec<BuildStep> {
+    vec![
+        BuildStep::new(Work::Install, &format!("{compile} -Dmaven.main.skip")),
+        BuildStep::new(Work::Compile, compile),
+    ]
 }
 
 fn is_test(file: &SourceFile) -> bool {
@@ -83,10 +95,14 @@ fn is_test(file: &SourceFile) -> bool {
     is_in_tests || file.stem().ends_with("Test") || file.stem().ends_with("Tests")
 }
 
-pub fn warm_up(place: &Place, calls: &str) -> Option<&'static str> {
+pub fn warm_up(place: &Place, calls: &str) -> Vec<BuildStep> {
     let is_used = calls.contains("mvn") || calls.contains("target/");
-    (is_used && place.file("pom.xml").is_some())
-        .then_some("mvn --quiet --batch-mode -DskipTests package")
+    if !is_used || place.file("pom.xml").is_none() {
+        return Vec::new();
+    }
+    let mut steps = maven_steps(MAVEN_COMPILE);
+    steps.push(BuildStep::new(Work::Install, MAVEN_PACKAGE));
+    steps
 }
 
 pub fn least_version(place: &Place) -> Option<String> {

@@ -1,14 +1,12 @@
 //! Starts that the candidate wrote down: run.sh, a Procfile, a Makefile, or a lone shell script.
 
-use super::entry;
 use super::place::{Place, SourceFile};
-use super::stacks::{Basis, Way};
+use super::way::{Basis, BuildStep, Way, Work};
+use super::{entry, shell};
 use crate::process::system_path;
-use crate::text::quoted;
+use crate::text::{quoted, unquoted};
 use std::{env, path::Path};
 
-/// What `/bin/sh` is on a Mac. It takes all that dash takes, and bash's own options too.
-const MAC_SH: &str = "bash -O xpg_echo";
 /// Make exits 2 whatever a recipe did, so recipes run in a shell that keeps their exit code.
 /// It is found through `PATH`, because make would split its path at a space.
 const MAKE_RECIPE_SHELL: &str = r#"mkdir -p "$HOME/.local/bin" && printf '%s\n' '#!/bin/sh' 'bash "$@" && exit' 'code=$?; echo $code >"$HOME/.exit-code"; exit $code' >"$HOME/.local/bin/recipe-shell" && chmod +x "$HOME/.local/bin/recipe-shell""#;
@@ -35,25 +33,44 @@ pub fn ways(place: &Place) -> Vec<Way> {
 
 /// Runs a script as its author's machine would, though its first line names a program that lies elsewhere here.
 pub fn script_command(path: &str, text: &str) -> String {
-    let first_line = text.lines().next().unwrap_or_default();
-    let mut named = first_line
-        .strip_prefix("#!")
-        .unwrap_or("/bin/sh")
-        .split_whitespace();
-    let program = named.next().unwrap_or("/bin/sh");
-    let options = Vec::from_iter(named);
-    let has_bash = env::split_paths(&system_path()).any(|folder| folder.join("bash").is_file());
-    let mut words = match (program.rsplit('/').next().unwrap_or_default(), &options[..]) {
-        ("env", ["sh"]) if has_bash => vec![MAC_SH.into()],
-        ("sh", _) if has_bash => [MAC_SH.into()]
-            .into_iter()
-            .chain(options.into_iter().map(quoted))
-            .collect(),
-        _ if Path::new(program).exists() => Vec::new(),
-        (name, _) => [name].into_iter().chain(options).map(quoted).collect(),
-    };
+    let (program, options) = interpreter(text);
+    let mut words = vec![match shell::file_name(program) {
+        "sh" => sh().into(),
+        _ if Path::new(program).exists() => quoted(program),
+        name => quoted(name),
+    }];
+    words.extend(options.into_iter().map(quoted));
     words.push(quoted(&format!("./{path}")));
     words.join(" ")
+}
+
+/// What `/bin/sh` is on a Mac, if we have it. It takes all that dash takes, and bash's own options too.
+pub fn sh() -> &'static str {
+    let has_bash = env::split_paths(&system_path()).any(|folder| folder.join("bash").is_file());
+    if has_bash { "bash -O xpg_echo" } else { "sh" }
+}
+
+/// The program that a script's first line names, and its options.
+fn interpreter(text: &str) -> (&str, Vec<&str>) {
+    let first_line = text.lines().next().unwrap_or_default();
+    let named = first_line.strip_prefix("#!").unwrap_or_default();
+    let is_env = |word: &&str| shell::file_name(word) == "env" || *word == "-S";
+    let mut words = named.split_whitespace().skip_while(is_env);
+    (words.next().unwrap_or("sh"), words.collect())
+}
+
+/// `text`, and then the commands of each shell script here that it names.
+pub fn with_named_scripts(place: &Place, mut text: String) -> String {
+    let words = unquoted(&text);
+    for file in place.sources(&["sh"]) {
+        let is_named = words
+            .iter()
+            .any(|word| shell::file_name(word) == file.name());
+        if is_named && !text.contains(&commands(file)) {
+            text += &format!("\n{}", commands(file));
+        }
+    }
+    text
 }
 
 fn run_sh(place: &Place, file: &SourceFile) -> Way {
@@ -97,18 +114,19 @@ fn makefile(file: &SourceFile) -> Option<Way> {
     {
         needs.push("build");
     }
-    let mut build = vec![MAKE_RECIPE_SHELL.to_owned()];
+    let mut build = vec![BuildStep::new(Work::Install, MAKE_RECIPE_SHELL)];
     let mut run = format!("make -s {target}");
     for need in needs {
         // A name such as $(BINARY) is for make to spell out, so a goal of ours depends on it.
         let goal = format!(".SECONDEXPANSION:\n.made: {}", need.replace('$', "$$"));
-        build.push(format!("make --eval {} .made", quoted(&goal)));
+        let command = format!("make --eval {} .made", quoted(&goal));
+        build.push(BuildStep::new(Work::Script, &command));
         if !need.contains('$') {
             run += &format!(" -o {}", quoted(need));
         }
     }
     Some(Way {
-        build: Some(build.join(" && ")),
+        build,
         ..Way::launched(
             &file.path,
             Basis::Recipe,
@@ -127,7 +145,11 @@ fn rule<'a>(file: &'a SourceFile, target: &str) -> Option<(&'a str, String)> {
     (!needs.starts_with('=')).then(|| (needs, recipe.join("\n")))
 }
 
-fn commands(file: &SourceFile) -> String {
+/// Its lines of shell text. A script for another interpreter has none.
+pub fn commands(file: &SourceFile) -> String {
+    if !interpreter(&file.text).0.ends_with("sh") {
+        return String::new();
+    }
     let lines = file
         .text
         .lines()

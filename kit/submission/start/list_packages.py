@@ -1,24 +1,20 @@
 """Prints, as requirements, the packages that each pyproject.toml or script's metadata lists."""
 
-import importlib
 import re
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-toml = importlib.import_module("tomllib" if sys.version_info >= (3, 11) else "pip._vendor.tomli")
+toml = import_module("tomllib" if sys.version_info >= (3, 11) else "pip._vendor.tomli")
 
 
-def from_poetry(name: str, wanted: Any) -> str:
-    details = wanted if isinstance(wanted, dict) else {"version": wanted}
-    version = str(details.get("version", "*"))
-    if caret := re.fullmatch(r"\^((?:0\.)*\d+).*", version):
-        version = f">={version[1:]},=={caret[1]}.*"
-    elif tilde := re.fullmatch(r"~(\d+(?:\.\d+)?).*", version):
-        version = f">={version[1:]},=={tilde[1]}.*"
-    elif version[:1].isdigit():
-        version = f"=={version}"
-    return f"{name}[{','.join(details.get('extras', []))}]{'' if version == '*' else version}"
+def from_poetry(name: str, wanted: Any) -> list[str]:
+    """Poetry's own library knows what its notation means."""
+    factory = import_module("poetry.core.factory").Factory
+    choices = wanted if isinstance(wanted, list) else [wanted]
+    packages = [factory.create_dependency(name, one, root_dir=Path.cwd()) for one in choices]
+    return [package.to_pep_508() for package in packages]
 
 
 def listed_in(path: Path) -> list[str]:
@@ -27,9 +23,11 @@ def listed_in(path: Path) -> list[str]:
         block = text.split("# /// script", 1)[1].split("# ///", 1)[0]
         return list(toml.loads(re.sub(r"(?m)^# ?", "", block)).get("dependencies", []))
     project = toml.loads(text)
-    poetry = project.get("tool", {}).get("poetry", {}).get("dependencies", {})
-    standard = project.get("project", {}).get("dependencies", [])
-    return [*standard, *(from_poetry(*item) for item in poetry.items() if item[0] != "python")]
+    listed = list(project.get("project", {}).get("dependencies", []))
+    for name, wanted in project.get("tool", {}).get("poetry", {}).get("dependencies", {}).items():
+        if name != "python":
+            listed += from_poetry(name, wanted)
+    return listed
 
 
 for argument in sys.argv[1:]:

@@ -1,5 +1,6 @@
 //! How to install, build and start a submission, worked out from its files.
 
+pub mod cargo;
 mod entry;
 mod go;
 mod java;
@@ -7,79 +8,61 @@ mod launchers;
 mod node;
 mod place;
 mod python;
+pub mod shell;
 mod stacks;
+mod way;
 
+pub use launchers::sh;
+pub use place::{is_code, is_solution, solution_folder};
 pub use stacks::{Runtime, TOOL_SETTINGS};
+pub use way::{BuildStep, Work};
 
 use super::{file_kind, mishaps::unreadable, stand_in, tree};
 use crate::text::{self, quoted};
 use place::{Place, SourceFile};
-use stacks::{Basis, STACKS, Way};
+use stacks::STACKS;
 use std::path::Path;
+use way::{Basis, Way};
 
-/// The extensions of source files. With any such file, "nothing to run" is not proved.
-const CODE: &str = "py js mjs cjs rb pl php java sh bash rs go ts mts c cc cpp cs fs kt kts scala clj swift ex exs erl hs ml lua dart zig nim jl r ps1 jar tcl";
-/// What Cargo says before their names.
-pub const SEVERAL_BINARIES: &str = "available binaries: ";
 const FOR_THE_CANDIDATE: &str = "If this is your own answer, add run.sh";
 
-#[derive(Default)]
 pub struct Start {
     /// Where the build runs, from the root.
     pub build_folder: String,
-    pub build: Option<String>,
+    pub build: Vec<BuildStep>,
+    /// Our own steps for the compiler that `build.sh` calls. If that script fails, they tell an
+    /// error in the code from a fetch that failed.
+    pub plain_build: Vec<BuildStep>,
     /// Whether the build fills `node_modules`, so that one which was handed in can be left out.
     pub fills_node_modules: bool,
     /// Where the program runs, from the root.
     pub folder: String,
     /// `None` when the build prints it.
     pub run: Option<String>,
+    /// All the shell text that a start runs, as far as we know it.
+    pub launcher: String,
     /// The prompt does not promise this start, so it proves nothing if it does not work.
     pub is_guess: bool,
-    pub runtime: Option<Runtime>,
+    pub runtimes: Vec<Runtime>,
 }
 
 impl Start {
-    /// For a build in which Cargo has `said` that it has several.
-    pub fn choice_of_binaries(&self, said: &str) -> String {
-        let rest = said.rsplit(SEVERAL_BINARIES).next().unwrap_or_default();
-        let names = rest.lines().next().unwrap_or_default().split(", ");
-        let way = |name| {
-            Way::new(
-                name,
-                Basis::Manifest,
-                format!("cargo run --quiet --bin {} --", quoted(name)),
-            )
-        };
-        ambiguous(&self.build_folder, &Vec::from_iter(names.map(way)))
+    /// The command that starts it, after a build whose last step `printed` this.
+    pub fn command(&self, printed: &str) -> String {
+        let binary = Path::new(".").join(printed.lines().last().unwrap_or_default());
+        let run = self.run.clone();
+        run.unwrap_or_else(|| quoted(&binary.to_string_lossy()))
     }
 
     /// The reviewer's command runs at the root, and Cargo must still name its binary.
     pub fn replace_build(&mut self, command: &str) {
-        let naming = self.build.take().filter(|_| self.run.is_none());
-        let (up, naming) = (way_up(&self.build_folder), naming.unwrap_or("true".into()));
-        self.build = Some(format!("(cd {up} && {command}\n) && {naming}"));
+        let naming = self.build.pop().filter(|_| self.run.is_none());
+        let at_root = format!("cd {} && {command}", way_up(&self.build_folder));
+        self.build = vec![BuildStep::new(Work::Script, &at_root)];
+        self.build.extend(naming);
+        self.plain_build.clear();
         self.fills_node_modules = node::is_installed_by(command);
     }
-}
-
-pub fn is_solution(path: &Path) -> bool {
-    tree::name(path).to_lowercase().replace(['-', ' '], "_") == "sample_solution"
-}
-
-/// The name of the `sample_solution` folder, or an empty one.
-pub fn solution_folder(root: &Path) -> std::io::Result<String> {
-    let entries = tree::walk(root, |_| false)?;
-    let found = entries
-        .iter()
-        .find(|entry| entry.about.is_dir() && is_solution(&entry.path));
-    Ok(found.map_or("", |entry| tree::name(&entry.path)).to_owned())
-}
-
-pub fn is_code(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    let mut known = CODE.split(' ');
-    known.any(|code| extension.eq_ignore_ascii_case(code)) && !stand_in::has_its_name(path)
 }
 
 /// `Ok(None)` is proof that there is nothing to run. `Err` is our failure to tell.
@@ -142,18 +125,24 @@ fn after_cd(command: &str) -> Option<(String, &str)> {
 }
 
 fn plan(places: &[Place], place: &Place, way: &Way) -> Start {
-    let build_sh = place.file("build.sh");
-    let mut steps = match build_sh {
-        Some(script) => own_build(script),
-        None => installs(places, place, &way.calls),
+    let mut calls = launchers::with_named_scripts(place, way.calls.clone());
+    if shell::calls(&calls, "npm") {
+        calls += &format!("\n{}", node::script(place, "start").unwrap_or_default());
+    }
+    let launcher = format!("{}\n{calls}", way.run.as_deref().unwrap_or_default());
+    let mut build = match place.file("build.sh") {
+        Some(script) => own_build(place, script),
+        None => installs(places, place, &calls),
     };
+    let plain_build = plain_build(place, &build);
     // What we are going to run must be built in our way, whatever else has been done.
-    steps.extend(way.build.clone());
-    let build = steps.join(" && ");
+    build.extend(way.build.clone());
+    let fills_node_modules = build.iter().any(|step| node::is_installed_by(&step.text()));
     Start {
         build_folder: place.folder.clone(),
-        fills_node_modules: node::is_installed_by(build_sh.map_or(&build, |script| &script.text)),
-        build: (!build.is_empty()).then_some(build),
+        build,
+        plain_build,
+        fills_node_modules,
         folder: if way.is_run_from_root {
             String::new()
         } else {
@@ -161,30 +150,53 @@ fn plan(places: &[Place], place: &Place, way: &Way) -> Start {
         },
         run: way.run.clone(),
         is_guess: false,
-        runtime: Runtime::of(place, way),
+        runtimes: Runtime::all(place, way, &launcher),
+        launcher,
     }
 }
 
-fn own_build(script: &SourceFile) -> Vec<String> {
-    let venv = script
-        .text
-        .contains("pip")
-        .then(|| python::MAKE_VENV.to_owned());
+fn own_build(place: &Place, script: &SourceFile) -> Vec<BuildStep> {
+    let calls = launchers::with_named_scripts(place, launchers::commands(script));
+    let mut steps = Vec::new();
+    if script.text.contains("pip") || calls.contains("pip") {
+        steps.push(BuildStep::new(Work::Install, python::MAKE_VENV));
+    }
     let command = launchers::script_command(&script.path, &script.text);
-    venv.into_iter().chain([command]).collect()
+    steps.push(BuildStep::script(&command, &calls));
+    steps
 }
 
-fn installs(places: &[Place], place: &Place, calls: &str) -> Vec<String> {
+/// Empty unless one compiler is all that the script fetches with, and has one thing to build.
+fn plain_build(place: &Place, build: &[BuildStep]) -> Vec<BuildStep> {
+    let Some(script) = build.iter().find(|step| step.work == Work::Script) else {
+        return Vec::new();
+    };
+    let [tool] = shell::installers(&script.calls)[..] else {
+        return Vec::new();
+    };
+    let stacks = STACKS.iter().filter(|stack| stack.tools.contains(&tool));
+    match &Vec::from_iter(stacks.flat_map(|stack| (stack.ways)(place)))[..] {
+        [way] => way.build.clone(),
+        _ => Vec::new(),
+    }
+}
+
+fn installs(places: &[Place], place: &Place, launcher: &str) -> Vec<BuildStep> {
     let root = places.iter().find(|other| other.folder.is_empty());
     let mut steps = Vec::new();
     for stack in &STACKS {
+        let mut own = (stack.install)(place, launcher);
         // Packages may be listed at the root, for code that is in the solution's folder.
-        let at_root = || {
-            let install = (stack.install)(root?)?;
-            Some(format!("(cd {} && {install})", way_up(&place.folder)))
-        };
-        steps.extend((stack.install)(place).or_else(at_root));
-        steps.extend((stack.warm_up)(place, calls).map(String::from));
+        if let Some(root) = root
+            && own.is_empty()
+        {
+            own = (stack.install)(root, launcher);
+            for step in &mut own {
+                step.command = format!("cd {} && {}", way_up(&place.folder), step.command);
+            }
+        }
+        steps.extend(own);
+        steps.extend((stack.warm_up)(place, launcher));
     }
     steps
 }
@@ -194,25 +206,27 @@ fn way_up(folder: &str) -> String {
     "../".repeat(Path::new(folder).iter().count()) + "."
 }
 
-fn ambiguous(folder: &str, ways: &[Way]) -> String {
+/// Gives the reviewer the flags that choose each of `ways`.
+pub fn ambiguous(folder: &str, ways: &[Way]) -> String {
+    let names = Vec::from_iter(ways.iter().map(|way| way.name.as_str()));
+    let flags = Vec::from_iter(ways.iter().map(|way| flags_for(folder, way)));
+    format!(
+        "it could be started from any of {}: choose with {}\n{FOR_THE_CANDIDATE}.",
+        names.join(", "),
+        flags.join("\nor with ")
+    )
+}
+
+fn flags_for(folder: &str, way: &Way) -> String {
     let there = |command: &str| match folder {
         "" => quoted(command),
         folder => quoted(&format!("cd {} && {command}", quoted(folder))),
     };
-    let choices = Vec::from_iter(ways.iter().map(|way| way.name.as_str())).join(", ");
-    let example = ways
-        .iter()
-        .find(|way| way.run.is_some())
-        .unwrap_or(&ways[0]);
-    let build = example
-        .build
-        .as_deref()
-        .map(|build| format!("--build {} ", there(build)));
-    format!(
-        "it could be started from any of {choices}: choose with {}--run {}\n{FOR_THE_CANDIDATE}.",
-        build.unwrap_or_default(),
-        there(example.run.as_deref().unwrap_or("cargo run"))
-    )
+    let run = there(way.run.as_deref().unwrap_or("cargo run --quiet --"));
+    match way.build.iter().find(|step| step.work == Work::Compile) {
+        Some(step) => format!("--build {} --run {run}", there(&step.command)),
+        None => format!("--run {run}"),
+    }
 }
 
 fn nothing_to_run(root: &Path, handed_out: &[String]) -> Result<Option<Start>, String> {

@@ -2,10 +2,10 @@
 
 use super::entry;
 use super::place::Place;
-use super::stacks::{Basis, Way};
+use super::way::{Basis, BuildStep, Way, Work};
 use serde_json::Value;
 
-/// A `node_modules` is still there only when the build is tried again without a network.
+/// A `node_modules` is still there only when the build is tried again after a failed install.
 const INSTALL: &str = "{ [ -d node_modules ] || npm install --no-audit --no-fund --fetch-retry-mintimeout=500 --fetch-retry-maxtimeout=2000; }";
 const INSTALL_SIGNS: [&str; 5] = ["npm install", "npm ci", "npm i ", "pnpm i", "yarn"];
 const TYPESCRIPT_RUNNERS: [&str; 2] = ["tsx", "ts-node"];
@@ -24,7 +24,7 @@ pub fn ways(place: &Place) -> Vec<Way> {
         } else {
             start
         };
-        return vec![Way::new("package.json", Basis::Manifest, run.into())];
+        return vec![Way::launched("package.json", Basis::Manifest, run, start)];
     }
     let runner = TYPESCRIPT_RUNNERS
         .into_iter()
@@ -48,19 +48,24 @@ pub fn ways(place: &Place) -> Vec<Way> {
     entry::ranked(ways)
 }
 
-pub fn install(place: &Place) -> Option<String> {
+pub fn install(place: &Place, _: &str) -> Vec<BuildStep> {
     let package = package(place);
     let mut steps = Vec::new();
     let has_hook = ["postinstall", "prepare"]
         .iter()
         .any(|name| package["scripts"][name].is_string());
     if has_hook || !packages(&package).is_empty() || !package["workspaces"].is_null() {
-        steps.push(INSTALL);
+        steps.push(BuildStep::new(Work::Install, INSTALL));
     }
-    if package["scripts"]["build"].is_string() {
-        steps.push("npm run build");
+    if let Some(build) = script(place, "build") {
+        // It goes by its own text: npm, which only starts it, is no sign of an install.
+        steps.push(BuildStep::script("npm run build", &build));
     }
-    (!steps.is_empty()).then(|| steps.join(" && "))
+    steps
+}
+
+pub fn script(place: &Place, name: &str) -> Option<String> {
+    package(place)["scripts"][name].as_str().map(String::from)
 }
 
 pub fn is_installed_by(build: &str) -> bool {

@@ -1,12 +1,15 @@
 //! A folder that a program might be started in, with the files that say how. They are read once,
 //! so that a failed read is an error here, and is never taken for a missing file later.
 
-use super::super::{file_kind, mishaps::unreadable, stand_in, tree};
-use super::{is_code, solution_folder, stacks::STACKS};
+use crate::submission::{file_kind, mishaps::unreadable, stand_in, tree};
 use crate::text;
 use std::path::Path;
 
-/// Besides code and the stacks' manifests.
+/// The extensions of source files. With any such file, "nothing to run" is not proved.
+const CODE: &str = "py js mjs cjs rb pl php java sh bash rs go ts mts c cc cpp cs fs kt kts scala clj swift ex exs erl hs ml lua dart zig nim jl r ps1 jar tcl";
+/// The files that mark a project's folder.
+const MANIFESTS: &str = "run.sh Procfile Makefile Cargo.toml go.mod pom.xml requirements.txt pyproject.toml package.json";
+/// Besides code and manifests.
 const HINTS: [&str; 4] = [".python-version", ".nvmrc", ".node-version", "build.gradle"];
 /// A larger file is listed, and its text is left empty.
 const MAX_FILE_MIB: u64 = 1;
@@ -149,7 +152,26 @@ impl SourceFile {
     }
 }
 
+pub fn is_solution(path: &Path) -> bool {
+    tree::name(path).to_lowercase().replace(['-', ' '], "_") == "sample_solution"
+}
+
+/// The name of the `sample_solution` folder, or an empty one.
+pub fn solution_folder(root: &Path) -> std::io::Result<String> {
+    let entries = tree::walk(root, |_| false)?;
+    let found = entries
+        .iter()
+        .find(|entry| entry.about.is_dir() && is_solution(&entry.path));
+    Ok(found.map_or("", |entry| tree::name(&entry.path)).to_owned())
+}
+
+pub fn is_code(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    let mut known = CODE.split(' ');
+    known.any(|code| extension.eq_ignore_ascii_case(code)) && !stand_in::has_its_name(path)
+}
+
 fn is_manifest(name: &str) -> bool {
-    let mut manifests = STACKS.iter().flat_map(|stack| stack.manifests);
+    let mut manifests = MANIFESTS.split(' ');
     manifests.any(|manifest| manifest.eq_ignore_ascii_case(name))
 }

@@ -1,15 +1,25 @@
 //! Python: a script, a package's module, a project's command, or a web app with no main.
 
-use super::entry;
 use super::place::{Place, SourceFile};
-use super::stacks::{Basis, Way};
-use crate::text::quoted;
+use super::way::{Basis, BuildStep, Way, Work};
+use super::{entry, shell};
+use crate::text::{quoted, unquoted};
 
 /// The reviewer's own Python is never installed into, and `sandbox` puts this one first on `PATH`.
-pub const MAKE_VENV: &str = r#"python3 -m venv --system-site-packages "$HOME/.venv" && hash -r"#;
+pub const MAKE_VENV: &str = r#"python3 -m venv --system-site-packages "$HOME/.venv""#;
 /// For our own install it borrows the system's pip, which saves seconds and needs no ensurepip.
 const MAKE_LIGHT_VENV: &str = r#"python3 -m venv --system-site-packages --without-pip "$HOME/.venv" && hash -r && { python3 -c 'import pip' 2>/dev/null || python3 -m ensurepip; } && for pip in pip pip3; do printf '#!/bin/sh\nexec python3 -m pip "$@"\n' >"$HOME/.venv/bin/$pip" && chmod +x "$HOME/.venv/bin/$pip"; done"#;
 const LIST_PACKAGES: &str = include_str!("list_packages.py");
+/// A launcher that calls one of these gets its packages from it, and so from its lock file.
+const MANAGERS: [&str; 3] = ["uv", "poetry", "pipenv"];
+/// The options by which `uv run` is told what else to fetch.
+const UV_OPTIONS: [&str; 5] = [
+    "--with",
+    "--with-requirements",
+    "--python",
+    "--extra",
+    "--group",
+];
 const INLINE_METADATA: &str = "# /// script";
 const SCRIPT_TABLES: [&str; 2] = ["[project.scripts]", "[tool.poetry.scripts]"];
 const ASGI_CLASSES: [&str; 4] = ["FastAPI(", "Starlette(", "Quart(", "Litestar("];
@@ -148,49 +158,91 @@ fn project_command(place: &Place) -> Option<Way> {
     ))
 }
 
-pub fn install(place: &Place) -> Option<String> {
-    let sources = place.sources(&["py"]);
-    let mut steps = Vec::new();
-    let mut wanted = String::new();
+/// Each list gets a run of pip to itself, since one that has hashes allows no package without.
+pub fn install(place: &Place, launcher: &str) -> Vec<BuildStep> {
+    let mut commands = Vec::new();
     let lists_packages = |file: &&SourceFile| {
         file.text
             .lines()
-            .any(|line| line.starts_with(char::is_alphanumeric) || line.starts_with('-'))
+            .any(|line| line.starts_with(char::is_alphanumeric) || line.starts_with(['-', '.']))
     };
-    let requirements = place.file("requirements.txt").filter(lists_packages);
-    if let Some(file) = requirements {
-        wanted += &format!(" -r {}", quoted(&file.path));
+    if !MANAGERS.iter().any(|tool| shell::calls(launcher, tool)) {
+        commands.extend(install_tables(place));
     }
-    let inline = sources
-        .iter()
-        .copied()
-        .filter(|file| file.after(INLINE_METADATA).is_some());
-    let tables = Vec::from_iter(
-        place
-            .file("pyproject.toml")
-            .into_iter()
-            .chain(inline)
-            .filter(|file| file.text.contains("dependencies"))
-            .map(|file| quoted(&file.path)),
-    );
-    if !tables.is_empty() {
-        steps.push(format!(
-            r#"python3 -I -c {} {} >"$HOME/.packages""#,
-            quoted(LIST_PACKAGES),
-            tables.join(" ")
-        ));
-        wanted += r#" -r "$HOME/.packages""#;
+    if let Some(file) = place.file("requirements.txt").filter(lists_packages) {
+        commands.push(format!("pip install --quiet -r {}", quoted(&file.path)));
     }
-    if wanted.is_empty() {
-        return None;
+    if commands.is_empty() {
+        return Vec::new();
     }
-    let is_asgi = |file: &&SourceFile| ASGI_CLASSES.iter().any(|class| file.text.contains(class));
-    if sources.iter().any(is_asgi) {
-        wanted += " uvicorn";
+    let is_asgi = |file: &SourceFile| ASGI_CLASSES.iter().any(|class| file.text.contains(class));
+    if place.sources(&["py"]).into_iter().any(is_asgi) {
+        commands
+            .push("python3 -c 'import uvicorn' 2>/dev/null || pip install --quiet uvicorn".into());
     }
-    steps.insert(0, MAKE_LIGHT_VENV.into());
-    steps.push(format!("pip install --quiet{wanted}"));
-    Some(steps.join(" && "))
+    commands.insert(0, MAKE_LIGHT_VENV.into());
+    install_steps(&commands)
+}
+
+/// pip reads neither pyproject.toml nor a script's metadata, short of building a package.
+fn install_tables(place: &Place) -> Vec<String> {
+    let mut files = with_inline_metadata(place);
+    files.extend(place.file("pyproject.toml"));
+    files.retain(|file| file.text.contains("dependencies"));
+    let mut commands = Vec::new();
+    if files.iter().any(|file| file.text.contains("[tool.poetry")) {
+        commands.push("pip install --quiet poetry-core".into());
+    }
+    let paths = Vec::from_iter(files.iter().map(|file| quoted(&file.path))).join(" ");
+    if !paths.is_empty() {
+        let list = format!("python3 -I -c {} {paths}", quoted(LIST_PACKAGES));
+        commands.push(format!(r#"{list} >"$HOME/.packages""#));
+        commands.push(r#"pip install --quiet -r "$HOME/.packages""#.into());
+    }
+    commands
+}
+
+/// Has the manager that the launcher calls fetch now what it would otherwise fetch at the start.
+pub fn warm_up(place: &Place, launcher: &str) -> Vec<BuildStep> {
+    let mut commands = Vec::new();
+    if shell::calls(launcher, "uv") {
+        let options = uv_options(launcher);
+        commands.push(format!("uv run --quiet{options} python --version"));
+        for file in with_inline_metadata(place) {
+            commands.push(format!("uv sync --quiet --script {}", quoted(&file.path)));
+        }
+    }
+    if shell::calls(launcher, "poetry") {
+        commands.push("poetry install --no-interaction --no-root".into());
+    }
+    if shell::calls(launcher, "pipenv") {
+        commands.push("pipenv install".into());
+    }
+    install_steps(&commands)
+}
+
+fn uv_options(launcher: &str) -> String {
+    let mut options = String::new();
+    let mut words = unquoted(launcher).into_iter();
+    while let Some(word) = words.next() {
+        if UV_OPTIONS.contains(&word.as_str()) {
+            options += &format!(" {word} {}", quoted(&words.next().unwrap_or_default()));
+        } else if UV_OPTIONS.contains(&word.split('=').next().unwrap_or_default()) {
+            options += &format!(" {}", quoted(&word));
+        }
+    }
+    options
+}
+
+fn with_inline_metadata(place: &Place) -> Vec<&SourceFile> {
+    let mut files = place.sources(&["py"]);
+    files.retain(|file| file.after(INLINE_METADATA).is_some());
+    files
+}
+
+fn install_steps(commands: &[String]) -> Vec<BuildStep> {
+    let step = |command: &String| BuildStep::new(Work::Install, command);
+    commands.iter().map(step).collect()
 }
 
 pub fn least_version(place: &Place) -> Option<String> {

@@ -1,25 +1,25 @@
 //! The table of stacks: how each is recognised, installed, built and run.
 
 use super::place::Place;
-use super::{entry, go, java, launchers, node, python};
+use super::way::{BuildStep, Way};
+use super::{cargo, entry, go, java, launchers, node, python, shell};
 
-/// Set for every build and start. Gradle takes its home from passwd, and Go would fetch a newer self.
-pub const TOOL_SETTINGS: &str = r#"export GOTOOLCHAIN=local GOFLAGS=-modcacherw GRADLE_USER_HOME="$HOME/.gradle" npm_config_update_notifier=false PIP_DISABLE_PIP_VERSION_CHECK=1"#;
-/// Cargo hands the binary that it would run to a runner, and ours only prints its path.
-const CARGO_BUILD: &str = r#"cargo run --quiet --config 'target."cfg(all())".runner="echo"'"#;
+/// Set for every build and start. Gradle takes its home from passwd, and Go and rustup would
+/// fetch another toolchain. Poetry and Pipenv would keep their packages by the path of the copy.
+pub const TOOL_SETTINGS: &str = r#"export GOTOOLCHAIN=local RUSTUP_AUTO_INSTALL=0 POETRY_VIRTUALENVS_IN_PROJECT=true PIPENV_VENV_IN_PROJECT=1 GOFLAGS=-modcacherw GRADLE_USER_HOME="$HOME/.gradle" npm_config_update_notifier=false PIP_DISABLE_PIP_VERSION_CHECK=1"#;
 
 pub struct Stack {
-    /// The files that mark a project's folder.
-    pub manifests: &'static [&'static str],
+    /// The files that show this stack, where no command does.
+    manifests: &'static [&'static str],
     /// Each way in which it could start what is there.
     pub ways: fn(&Place) -> Vec<Way>,
-    /// Fetches the packages that the place lists, however the program is then started.
-    pub install: fn(&Place) -> Option<String>,
+    /// Fetches the packages that the place lists, for a launcher with this text.
+    pub install: fn(&Place, &str) -> Vec<BuildStep>,
     /// For a launcher with this text, which would otherwise compile within its time to start.
-    pub warm_up: fn(&Place, &str) -> Option<&'static str>,
-    /// Words by which a command is known to use this stack.
-    tools: &'static [&'static str],
-    /// The command that prints the runtime's version.
+    pub warm_up: fn(&Place, &str) -> Vec<BuildStep>,
+    /// The programs by which a command is known to use this stack.
+    pub tools: &'static [&'static str],
+    /// The command that prints the runtime's version, and fails if the runtime cannot run.
     version: &'static str,
     /// Text that begins with the least version that the place asks for.
     least_version: fn(&Place) -> Option<String>,
@@ -28,8 +28,8 @@ pub struct Stack {
 const PLAIN: Stack = Stack {
     manifests: &[],
     ways: |_| Vec::new(),
-    install: |_| None,
-    warm_up: |_, _| None,
+    install: |_, _| Vec::new(),
+    warm_up: |_, _| Vec::new(),
     tools: &[],
     version: "",
     least_version: |_| None,
@@ -37,14 +37,13 @@ const PLAIN: Stack = Stack {
 
 pub static STACKS: [Stack; 9] = [
     Stack {
-        manifests: &["run.sh", "Procfile", "Makefile"],
         ways: launchers::ways,
         ..PLAIN
     },
     Stack {
         manifests: &["Cargo.toml"],
-        ways: cargo_ways,
-        warm_up: cargo_warm_up,
+        ways: cargo::ways,
+        warm_up: cargo::warm_up,
         tools: &["cargo"],
         version: "rustc --version",
         least_version: |place| Some(place.file("Cargo.toml")?.after("rust-version")?.into()),
@@ -64,7 +63,7 @@ pub static STACKS: [Stack; 9] = [
         ways: java::ways,
         warm_up: java::warm_up,
         tools: &["java", "mvn", "mvnw"],
-        version: "java -version",
+        version: "javac -version >/dev/null && java -version",
         least_version: java::least_version,
         ..PLAIN
     },
@@ -72,17 +71,17 @@ pub static STACKS: [Stack; 9] = [
         manifests: &["requirements.txt", "pyproject.toml"],
         ways: python::ways,
         install: python::install,
+        warm_up: python::warm_up,
         tools: &["python3", "python", "uvicorn", "gunicorn", "flask"],
         version: "python3 --version",
         least_version: python::least_version,
-        ..PLAIN
     },
     Stack {
         manifests: &["package.json"],
         ways: node::ways,
         install: node::install,
         tools: &["node", "npm", "npx", "tsx"],
-        version: "echo node $(node --version)",
+        version: "version=$(node --version) && echo node $version",
         least_version: node::least_version,
         ..PLAIN
     },
@@ -106,34 +105,6 @@ pub static STACKS: [Stack; 9] = [
     },
 ];
 
-/// One way to start a submission.
-pub struct Way {
-    /// The file or folder that it starts from.
-    pub name: String,
-    pub basis: Basis,
-    pub build: Option<String>,
-    /// `None` when the build prints it.
-    pub run: Option<String>,
-    /// The text of the launcher that `run` leads to, if it leads to one.
-    pub calls: String,
-    pub is_run_from_root: bool,
-    /// Whether its source seems to listen on a port.
-    pub serves: bool,
-}
-
-/// What a way rests on, the firmest first. From `Recipe` on, the prompt promises nothing.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Basis {
-    RunSh,
-    Manifest,
-    Procfile,
-    Script,
-    /// A Makefile's target, which cannot be given arguments.
-    Recipe,
-    Guess,
-    ShellScript,
-}
-
 /// What runs the submission on this machine.
 pub struct Runtime {
     /// The command that prints its version.
@@ -141,48 +112,27 @@ pub struct Runtime {
     least: Vec<u32>,
 }
 
-impl Way {
-    pub fn new(name: &str, basis: Basis, run: String) -> Way {
-        Way {
-            name: name.into(),
-            basis,
-            build: None,
-            run: Some(run),
-            calls: String::new(),
-            is_run_from_root: false,
-            serves: false,
-        }
-    }
-
-    pub fn launched(name: &str, basis: Basis, run: &str, calls: &str) -> Way {
-        Way {
-            calls: calls.into(),
-            ..Way::new(name, basis, run.into())
-        }
-    }
-}
-
 impl Runtime {
-    /// The stack that the way's commands name, or else the one whose manifest is there.
-    pub(super) fn of(place: &Place, way: &Way) -> Option<Runtime> {
-        let commands = [&way.build, &way.run]
-            .into_iter()
-            .flatten()
-            .chain([&way.calls]);
-        let words = Vec::from_iter(commands.flat_map(|text| entry::words(text)));
-        let runtimes = || STACKS.iter().filter(|stack| !stack.tools.is_empty());
-        let named = runtimes().find(|stack| stack.tools.iter().any(|tool| words.contains(tool)));
+    /// Those that the way's commands call, or else the first whose manifest is there.
+    pub(super) fn all(place: &Place, way: &Way, launcher: &str) -> Vec<Runtime> {
+        let steps = Vec::from_iter(way.build.iter().map(BuildStep::text));
+        let commands = format!("{}\n{launcher}", steps.join("\n"));
+        let is_called =
+            |stack: &&Stack| stack.tools.iter().any(|tool| shell::calls(&commands, tool));
         let is_there = |stack: &&Stack| {
             stack
                 .manifests
                 .iter()
                 .any(|name| place.file(name).is_some())
         };
-        let stack = named.or_else(|| runtimes().find(is_there))?;
-        Some(Runtime {
+        let mut stacks = Vec::from_iter(STACKS.iter().filter(is_called));
+        if stacks.is_empty() {
+            stacks.extend(STACKS.iter().find(is_there));
+        }
+        Vec::from_iter(stacks.into_iter().map(|stack| Runtime {
             version_command: stack.version,
             least: numbers(&(stack.least_version)(place).unwrap_or_default()),
-        })
+        }))
     }
 
     /// Says so, if `version` is older than the submission asks for.
@@ -205,21 +155,4 @@ fn numbers(text: &str) -> Vec<u32> {
         numbers.pop();
     }
     numbers
-}
-
-fn cargo_ways(place: &Place) -> Vec<Way> {
-    Vec::from_iter(place.file("Cargo.toml").map(|file| Way {
-        build: Some(CARGO_BUILD.into()),
-        run: None,
-        ..Way::new(&file.path, Basis::Manifest, String::new())
-    }))
-}
-
-fn cargo_warm_up(_: &Place, calls: &str) -> Option<&'static str> {
-    let build = if calls.contains("--release") {
-        "cargo build --quiet --release"
-    } else {
-        "cargo build --quiet"
-    };
-    (calls.contains("cargo run") || calls.contains("cargo build")).then_some(build)
 }

@@ -9,17 +9,7 @@ use crate::support::{QUOTED_TAKEHOME, Quoted};
 fn what_this_machine_lacks_is_an_error() {
     let cases = [
         ("run.sh", "echo x | cat >/dev/full", "disk is full"),
-        (
-            "build.sh",
-            "echo 'ensurepip is not available'; exit 1",
-            "has no pip",
-        ),
         ("run.sh", "#!/bin/no-such-shell", "lacks a tool"),
-        (
-            "build.sh",
-            "echo 'Could not resolve host' >&2; exit 6",
-            "with no network",
-        ),
     ];
     for (name, script, words) in cases {
         assert_error(

@@ -19,8 +19,15 @@ pub const SH: &str = "echo $WORD; exit 3\n";
 const PY: &str = "import os, sys\nprint(os.environ['WORD']); sys.exit(3)\n";
 const JS: &str = "console.log(process.env.WORD); process.exitCode = 3;\n";
 const GO: &str = "package main\nimport \"os\"\nfunc main() { os.Stdout.WriteString(os.Getenv(\"WORD\")); os.Exit(3) }\n";
+const RS: &str =
+    r#"fn main() { println!("{}", std::env::var("WORD").unwrap()); std::process::exit(3) }"#;
+const CARGO: (&str, &str) = (
+    "Cargo.toml",
+    "[package]\nname = 'a'\nversion = '0.1.0'\nedition = '2021'\n",
+);
 const JAVA_MAIN: &str = "public static void main(String[] a) { System.out.println(System.getenv(\"WORD\")); System.exit(3); }";
 
+const INSTALLING: &str = "may have been installing";
 const DEBIANS_REPOSITORY: &str = "/usr/share/maven-repo";
 
 type Files<'a> = &'a [(&'a str, &'a str)];
@@ -54,14 +61,25 @@ fn each_passes(answers: &[Files]) {
     });
 }
 
-/// Runs the flags that the error suggests, as a reviewer would paste them.
-fn suggestion_works(files: Files) {
+#[track_caller]
+fn assert_fails(files: Files, words: &str) {
+    let result = grade(&answer(files), &[]);
+    assert_eq!(result["rows"]["says"]["status"], "fail", "{result}");
+    assert!(result.to_string().contains(words), "{result}");
+}
+
+/// Of two programs only one is right. Runs the flags that the error gives for each, as a reviewer would paste them.
+fn suggestions_work(files: Files) {
     let folder = answer(files);
     let result = grade(&folder, &[]);
     assert_error(&result, "add run.sh");
-    let first_line = result["error"].as_str().unwrap().lines().next().unwrap();
-    let flags = first_line.split_once("choose with ").unwrap().1;
-    folder.sh(&format!("{QUOTED_TAKEHOME} grade a --packet ./p {flags}"));
+    let mut points = Vec::new();
+    for line in result["error"].as_str().unwrap().lines().take(2) {
+        let flags = line.split_once(" with ").unwrap().1;
+        let script = format!("{QUOTED_TAKEHOME} grade a --packet ./p --json {flags} || true");
+        points.push(folder.sh(&script).results()[0]["points"].clone());
+    }
+    assert_eq!(points, [0, 1], "{result}");
 }
 
 #[test]
@@ -99,15 +117,78 @@ fn a_crash_is_the_candidates_only_if_the_prompt_promised_that_start() {
 
 #[test]
 fn a_suggested_command_works_when_pasted() {
-    suggestion_works(&[("it's one.sh", SH), ("two.sh", SH)]);
-    let main =
-        r#"fn main() { println!("{}", std::env::var("WORD").unwrap()); std::process::exit(3) }"#;
-    let package = "[package]\nname = 'a'\nversion = '0.1.0'\nedition = '2021'\n";
-    suggestion_works(&[
-        ("Cargo.toml", package),
-        ("src/bin/a.rs", main),
-        ("src/bin/b.rs", main),
+    suggestions_work(&[("it's one.sh", ""), ("two.sh", SH)]);
+    suggestions_work(&[
+        CARGO,
+        ("src/bin/a.rs", "fn main() {}"),
+        ("src/bin/b.rs", RS),
     ]);
+}
+
+#[test]
+fn a_tool_is_missing_only_if_we_looked_for_it() {
+    for (name, script) in [
+        ("run.sh", "#!/usr/bin/env no-such-tool\n"),
+        ("run.sh", "cd . && A=1 exec no-such-tool run"),
+        ("run.sh", "sh ./tests/inner.sh"),
+        ("build.sh", "if true; then\n  no-such-tool 2>&1\nfi"),
+    ] {
+        let inner = ("tests/inner.sh", "no-such-tool");
+        let folder = answer(&[("run.sh", SH), inner, (name, script)]);
+        assert_error(&grade(&folder, &[]), "lacks a tool");
+    }
+    let calls_nothing_missing = r#"
+greet() { echo "one; two" >&2; } # or; else-this
+function part { :; }
+list=(three four); part; greet \
+    five
+case $1 in six|seven) : ;; eight) : ;; esac
+cat >nine <<-'END'
+ten
+END
+PATH=$PWD/bin:$PATH; [[ -n $1 ]] && own
+./gone
+"#;
+    assert_fails(&[("run.sh", calls_nothing_missing), ("bin/own", "")], "127");
+}
+
+#[test]
+fn a_build_script_is_judged_by_what_it_calls_and_not_by_what_it_says() {
+    let excuse = "echo 'pip: command not found. Could not resolve host' >&2; exit 127";
+    assert_fails(&[("run.sh", SH), ("build.sh", excuse)], "exit 127");
+    let installs = answer(&[("run.sh", SH), ("build.sh", "false install things")]);
+    assert_error(&grade(&installs, &[]), INSTALLING);
+}
+
+#[test]
+fn only_an_error_in_the_candidates_own_rust_is_theirs() {
+    let broken = ("src/main.rs", "fn main() { could_not_resolve_host() }");
+    assert_fails(&[CARGO, broken], "cannot find function");
+    let scripts = [("build.sh", "cargo build"), ("run.sh", SH)];
+    assert_fails(
+        &[CARGO, broken, scripts[0], scripts[1]],
+        "cannot find function",
+    );
+    let unlinked = "#[link(name = \"no-such-library\")] extern \"C\" {}\nfn main() {}";
+    let folder = answer(&[CARGO, ("src/main.rs", unlinked)]);
+    assert_error(&grade(&folder, &[]), INSTALLING);
+}
+
+#[test]
+fn a_version_manager_keeps_the_reviewers_default_and_a_version_that_it_lacks_is_an_error() {
+    let folder = answer(&[("a.rb", "")]);
+    let shim = format!(
+        "#!/bin/sh\ncat .tool-versions ~/.tool-versions 2>/dev/null | head -1 | grep -q 3.3 || exit 126\n[ $1 = --version ] && exit\n{SH}"
+    );
+    folder
+        .write("home/shims/ruby", shim)
+        .write("home/.tool-versions", "ruby 3.3\n");
+    let script = format!(
+        "chmod +x home/shims/ruby; HOME=$PWD/home PATH=$PWD/home/shims:$PATH {QUOTED_TAKEHOME} grade a --packet ./p --sandbox off --json || true"
+    );
+    assert_eq!(folder.sh(&script).results()[0]["points"], 1);
+    folder.write("a/sample_solution/.tool-versions", "ruby 9\n");
+    assert_error(&folder.sh(&script).results()[0], "ruby --version: exit 126");
 }
 
 #[test]
@@ -177,7 +258,7 @@ fn python_is_started_in_each_of_its_layouts() {
         ],
     ]);
     each_passes(&[&[("poke.py", ""), ("quoted.py", &after("# serve_forever"))]]);
-    suggestion_works(&[("one.py", PY), ("two.py", PY)]);
+    suggestions_work(&[("one.py", ""), ("two.py", PY)]);
 }
 
 #[test]
@@ -186,9 +267,20 @@ fn pythons_packages_are_installed_wherever_they_are_listed() {
     let code = format!("import cowsay\n{PY}");
     let inline =
         format!("# /// script\n# dependencies = [\n#   'cowsay==6.1',\n# ]\n# ///\n{code}");
-    let poetry = "[tool.poetry.dependencies]\npython = '^3.8'\ncowsay = '^6.0'\n";
+    let poetry = "[tool.poetry.dependencies]
+python = '^3.8'
+cowsay = [{version = '^6.0', python = '>=3'}, {version = '0.0.0', python = '<3'}]
+pywin32 = {version = '*', platform = 'win32'}";
+    let hashed = "cowsay==6.1 --hash=sha256:274b1e6fc1b966d53976333eb90ac94cb07a450a700b455af9fbdf882244b30a";
     each_passes(&[
         &[("a.py", &inline)],
+        &[
+            (
+                "a.py",
+                &format!("import uvicorn # for FastAPI(), from __main__\n{code}"),
+            ),
+            ("requirements.txt", hashed),
+        ],
         &[
             ("a.py", &code),
             (
@@ -255,7 +347,7 @@ fn with_no_network_the_packages_that_were_handed_in_are_used() {
         (".npmrc", &settings),
         ("a.js", "require('say')"),
     ]);
-    assert_error(&grade(&folder, &[]), "with no network");
+    assert_error(&grade(&folder, &[]), INSTALLING);
     folder.write("a/sample_solution/node_modules/say/index.js", JS);
     assert_eq!(grade(&folder, &[])["points"], 1);
 }
@@ -277,7 +369,15 @@ fn go_is_built_from_its_one_main_package() {
             ("run.sh", "go build -o say . && ./say"),
         ],
     ]);
-    suggestion_works(&[module, ("cmd/a/main.go", GO), ("cmd/b/main.go", GO)]);
+    suggestions_work(&[
+        module,
+        ("cmd/a/main.go", "package main\nfunc main() {}"),
+        ("cmd/b/main.go", GO),
+    ]);
+    let broken = ("main.go", "package main\nfunc main() { dial() }");
+    assert_fails(&[module, broken], "undefined: dial");
+    let unfetched = ("main.go", "package main\nimport _ \"say/gone\"");
+    assert_error(&grade(&answer(&[module, unfetched]), &[]), INSTALLING);
     let newer = answer(&[("go.mod", "module say\n\ngo 1.99.1\n"), ("main.go", GO)]);
     assert_error(&grade(&newer, &[]), "too old");
 }
@@ -323,13 +423,19 @@ fn maven_compiles_and_lists_the_jars() {
         ("src/main/java/Say.java", &code),
         (".mvn/maven.config", "--offline"),
     ]);
-    assert_error(&grade(&folder, &[]), "with no network");
+    assert_error(&grade(&folder, &[]), INSTALLING);
     folder.write(
         "a/sample_solution/.mvn/maven.config",
         format!("--offline\n-Dmaven.repo.local={DEBIANS_REPOSITORY}"),
     );
     let result = grade(&folder, &[]);
     assert_eq!(result["points"], 1, "{result}");
+    folder.edit(
+        "a/sample_solution/src/main/java/Say.java",
+        "Object",
+        "Thing",
+    );
+    assert_eq!(grade(&folder, &[])["rows"]["says"]["status"], "fail");
 }
 
 fn newest_plugin(name: &str) -> String {
