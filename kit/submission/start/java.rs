@@ -29,7 +29,7 @@ pub fn ways(place: &Place) -> Vec<Way> {
         words.windows(2).any(|pair| pair == ["void", "main"])
     };
     let mut mains = Vec::from_iter(sources.iter().filter(has_main));
-    mains.retain(|file| !entry::is_side(file.name()) && !file.stem().starts_with("Mock"));
+    mains.retain(|file| !entry::is_side(file.name()));
     Vec::from_iter(mains.into_iter().map(|file| way(place, &sources, file)))
 }
 
