@@ -5,6 +5,9 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::Read;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+/// Tells a secret of our own making from a real one.
+pub const SECRET_PREFIX: &str = "canary";
+
 /// 128 bits from the system, in hex, for a token that guards something.
 pub fn unguessable() -> Result<String, String> {
     let mut bits = [0; 16];
@@ -75,6 +78,6 @@ impl Random {
 
     /// Lower-case letters and digits, which no escaping alters.
     pub fn secret(&self) -> String {
-        format!("canary{}{}", self.hex(), self.word())
+        format!("{SECRET_PREFIX}{}{}", self.hex(), self.word())
     }
 }

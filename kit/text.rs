@@ -30,6 +30,23 @@ pub fn clip(text: &str, max_chars: usize) -> String {
     format!("{start}[… {} more characters …]{end}", length - 2 * half)
 }
 
+/// Puts a few words in place of each long run of base64, such as an embedded picture.
+pub fn without_encoded_data(text: &str) -> String {
+    const MIN_RUN_BYTES: usize = 1000;
+    let ends_run = |c: char| !c.is_ascii_alphanumeric() && !matches!(c, '+' | '/');
+    let mut rest = String::new();
+    for part in text.split_inclusive(ends_run) {
+        let run = part.trim_end_matches(ends_run);
+        if run.len() < MIN_RUN_BYTES {
+            rest += part;
+        } else {
+            let end = &part[run.len()..];
+            rest += &format!("[… {} characters of encoded data …]{end}", run.len());
+        }
+    }
+    rest
+}
+
 /// One word for a POSIX shell.
 pub fn quoted(word: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "/._-+:,=@".contains(c);

@@ -5,7 +5,7 @@ use crate::grading::{Options, machine};
 use crate::packet::Packet;
 use crate::submission::GivenCommands;
 use crate::submission::sandbox::{self, Sandbox};
-use crate::text::{self, quoted};
+use crate::text;
 use crate::{parallel, random::Random, scratch::Scratch};
 use std::io::{self, IsTerminal};
 
@@ -36,11 +36,11 @@ pub fn read(
     implied: &[(&str, String)],
 ) -> Result<Options, Quit> {
     let given = GivenCommands::new(args.get("--run"), args.get("--build"));
-    let mut repeated_flags = String::new();
+    let mut repeated_flags = Vec::new();
     for flag in REPEATED {
         let implied = implied.iter().find(|implied| implied.0 == flag);
         if let Some(value) = args.get(flag).or(implied.map(|implied| implied.1.as_str())) {
-            repeated_flags += &format!(" {flag} {}", quoted(value));
+            repeated_flags.push((flag.to_owned(), value.to_owned()));
         }
     }
     Ok(Options {

@@ -1,17 +1,17 @@
-//! What a round keeps of a hand-in: its text files with proved credentials masked, and a receipt.
+//! What a round keeps of a hand-in: its text files with credentials masked, and a receipt.
 
 use crate::json_object::JsonObject;
-use crate::outcome::{CheckOutcome, NotPassed};
-use crate::probes::credentials;
+use crate::probes::masker::Masker;
 use crate::submission::hand_in::{Document, HandIn, NOTES};
 use crate::submission::{self, Submission};
-use crate::{digest, text::safe};
-use bounded::Secrets;
+use crate::{digest, text, text::safe};
 use serde_json::{Value, json};
 
 /// Far more than a take-home's own writing, and little enough for a page to load.
 const MAX_FILES: usize = 500;
 const MAX_BYTES: usize = 4 << 20;
+/// A longer document loses its middle, and is never left out for its size.
+const MAX_DOCUMENT_CHARS: usize = 250_000;
 
 #[derive(Default)]
 pub struct KeptCopy {
@@ -26,31 +26,39 @@ pub struct KeptCopy {
 }
 
 impl KeptCopy {
-    /// Also returns the proved credentials, to be kept out of the evidence.
-    pub fn of(submission: &Submission, outcomes: &[CheckOutcome]) -> (KeptCopy, Secrets) {
+    /// `shown` are the paths that checks have quoted. The masker that it returns knows the
+    /// hand-in's credentials, to keep them out of the evidence.
+    pub fn of(submission: &Submission, shown: Vec<String>) -> (KeptCopy, Masker) {
         let hand_in = submission.hand_in();
-        let mut secrets = Secrets::default();
-        let mut listed = Vec::new();
-        for file in hand_in.texts() {
-            credentials::mask(&file, &mut secrets);
-            listed.push((file.path, file.text.len()));
+        let mut documents = documents(&hand_in, shown);
+        let (mut masker, mut listed) = (Masker::default(), Vec::new());
+        for file in hand_in.texts(|_| true) {
+            masker.learn(&file);
+            let bytes = readable(&file, &documents).len();
+            listed.push((file.path, bytes));
         }
-        let documents = documents(&hand_in, outcomes, &listed);
+        documents.retain(|path| listed.iter().any(|file| file.0 == *path));
         listed.sort_by_key(|(path, _)| {
             let place = documents.iter().position(|document| document == path);
             (place.is_none(), place, !submission::is_code(path.as_ref()))
         });
-        let (wanted, left_out) = within_limits(listed);
+        let (wanted, mut left_out) = within_limits(listed);
+        left_out.extend(hand_in.unread(|_| true));
 
-        let mut files = Vec::from_iter(hand_in.texts().filter(|file| wanted.contains(&file.path)));
+        let masked = |file: Document| Document {
+            text: safe(&masker.mask(&file.path, &readable(&file, &documents))),
+            path: safe(&file.path),
+        };
+        let files = hand_in.texts(|path| wanted.iter().any(|one| one == path));
+        let mut files = Vec::from_iter(files.map(masked));
         files.sort_by_cached_key(|file| wanted.iter().position(|path| *path == file.path));
         let copy = KeptCopy {
-            files: masked(&files, &secrets),
+            files,
             documents: documents.iter().map(|path| safe(path)).collect(),
-            left_out,
-            outputs: masked(&submission.sample_outputs(), &secrets),
+            left_out: left_out.iter().map(|path| safe(path)).collect(),
+            outputs: Vec::from_iter(submission.sample_outputs().into_iter().map(masked)),
         };
-        (copy, secrets)
+        (copy, masker)
     }
 
     pub fn file(&self, path: &str) -> Option<&Document> {
@@ -95,26 +103,24 @@ impl KeptCopy {
     }
 }
 
-fn documents(
-    hand_in: &HandIn,
-    outcomes: &[CheckOutcome],
-    listed: &[(String, usize)],
-) -> Vec<String> {
-    let mut named = Vec::new();
-    for outcome in outcomes {
-        if let Err(NotPassed::Review(note)) = outcome {
-            named.extend(Document::paths_shown_in(note).map(String::from));
-        }
-    }
-    let notes = NOTES.into_iter().filter_map(|name| hand_in.prose(name));
-    named.extend(notes.map(|notes| notes.path));
+fn documents(hand_in: &HandIn, shown: Vec<String>) -> Vec<String> {
+    let notes = NOTES.into_iter().filter_map(|name| hand_in.document(name));
     let mut documents = Vec::new();
-    for path in named {
-        if !documents.contains(&path) && listed.iter().any(|file| file.0 == path) {
+    for path in shown.into_iter().chain(notes.map(|notes| notes.path)) {
+        if !documents.contains(&path) {
             documents.push(path);
         }
     }
     documents
+}
+
+/// What a person would read of the file.
+fn readable(file: &Document, documents: &[String]) -> String {
+    let text = text::without_encoded_data(&file.text);
+    if documents.contains(&file.path) {
+        return text::clip(&text, MAX_DOCUMENT_CHARS);
+    }
+    text
 }
 
 /// The paths that fit, and as many again of those that do not.
@@ -125,17 +131,8 @@ fn within_limits(listed: Vec<(String, usize)>) -> (Vec<String>, Vec<String>) {
             room -= bytes;
             wanted.push(path);
         } else if left_out.len() < MAX_FILES {
-            left_out.push(safe(&path));
+            left_out.push(path);
         }
     }
     (wanted, left_out)
-}
-
-/// A credential is masked where it was proved, and wherever else it is repeated.
-fn masked(files: &[Document], secrets: &Secrets) -> Vec<Document> {
-    let mask = |file: &Document| Document {
-        path: safe(&file.path),
-        text: safe(&secrets.redact(&credentials::mask(file, &mut Secrets::default()))),
-    };
-    files.iter().map(mask).collect()
 }

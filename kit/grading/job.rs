@@ -5,7 +5,8 @@ use crate::outcome::{CheckOutcome, NotPassed};
 use crate::packet::checks::{Check, Method, Needs};
 use crate::packet::rules::Rules;
 use crate::probes::exercise::Kind;
-use crate::probes::{kept::Kept, logged_call::Lookup, steps, trial::Trial};
+use crate::probes::trial::{Footnotes, Trial};
+use crate::probes::{kept::Kept, logged_call::Lookup, steps};
 use crate::result::IssuedCall;
 use crate::submission::{Submission, blame};
 use crate::{
@@ -13,7 +14,8 @@ use crate::{
     random::Random,
     text::{mentions, safe},
 };
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 
 /// In the evidence of a miss that a busy machine could have caused.
 const TIME_SIGNS: [&str; 3] = ["within", "still running", " ms"];
@@ -25,6 +27,8 @@ pub struct Job<'a> {
     pub submission: Arc<Submission>,
     /// The check that reads `--access-log` runs nothing, so no sandbox is given this.
     pub lookup: Option<Lookup<'a>>,
+    /// Of the checks that ran in this process, by name.
+    pub footnotes: Mutex<HashMap<String, Footnotes>>,
 }
 
 impl Job<'_> {
@@ -100,6 +104,7 @@ impl Job<'_> {
     }
 
     fn try_once(&self, check: &Check, random: Random, kept: Option<&Kept>) -> CheckOutcome {
+        let footnotes = Mutex::default();
         let trial = Trial {
             submission: &self.submission,
             exercise: &self.rules.checks.exercise,
@@ -107,11 +112,15 @@ impl Job<'_> {
             lookup: self.lookup.as_ref(),
             random,
             kept,
+            footnotes: &footnotes,
         };
         let outcome = match &check.method {
             Method::Steps(steps) => steps::run(&trial, steps),
             Method::Probe(probe, arguments) => (probe.run)(&trial, arguments),
         };
+        let footnotes = footnotes.into_inner().expect("no panic");
+        let mut by_check = self.footnotes.lock().expect("no panic");
+        by_check.insert(check.name.clone(), footnotes);
         match self.submission.mishaps.first() {
             Some(cause) => Err(NotPassed::Trouble(cause)),
             None => outcome,

@@ -13,13 +13,13 @@ pub use score::left_to_a_person;
 use crate::endpoint::access_log::LoggedCall;
 use crate::outcome::{CheckOutcome, NotPassed};
 use crate::packet::{Packet, checks::Check};
-use crate::probes::logged_call::Lookup;
+use crate::probes::{logged_call::Lookup, masker::Masker, trial::Footnotes};
 use crate::result::{GradeResult, Provenance, StartedWith};
 use crate::scratch::Scratch;
 use crate::submission::{self, GivenCommands, Submission, hand_in::Document, sandbox::Sandbox};
 use crate::text::{self, quoted, safe};
-use bounded::Secrets;
 use job::Job;
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 /// How every submission of a run is graded.
@@ -38,8 +38,8 @@ pub struct Options {
     /// Whether the round's other results were checked against an access log.
     pub wants_access_log: bool,
     pub only: Option<String>,
-    /// The flags that a repeat of one row needs again, ready for a shell.
-    pub repeated_flags: String,
+    /// The flags that a repeat of one row needs again, with their values.
+    pub repeated_flags: Vec<(String, String)>,
 }
 
 /// A submission to grade.
@@ -58,8 +58,10 @@ pub struct Graded {
     /// The names of the rubric and the checks, where the submission has its own that differ from ours.
     pub differing_copies: Vec<&'static str>,
     pub copy: KeptCopy,
-    /// The credentials that the hand-in is proved to hold.
-    secrets: Secrets,
+    /// Knows the credentials that the hand-in may hold.
+    masker: Masker,
+    /// By the check's name.
+    footnotes: HashMap<String, Footnotes>,
 }
 
 /// Always gives a result: what goes wrong is written into it.
@@ -76,7 +78,8 @@ pub fn grade(source: &Source, options: &Options) -> Graded {
         result: blank_result(source, options),
         differing_copies: Vec::new(),
         copy: KeptCopy::default(),
-        secrets: Secrets::default(),
+        masker: Masker::default(),
+        footnotes: HashMap::new(),
     };
     let outcomes = examine(source, options, &wanted, &mut graded).unwrap_or_else(|cause| {
         graded.result.error = Some(safe(&cause));
@@ -93,15 +96,16 @@ pub fn grade(source: &Source, options: &Options) -> Graded {
         .items()
         .filter(|item| options.asks_for(&item.id))
     {
-        let criterion = score::criterion(item, &outcomes, safe(&options.repeat(source, &item.id)));
+        let repeat = safe(&options.repeat(source, &item.id));
+        let criterion = score::criterion(item, &outcomes, &graded.footnotes, repeat);
         match item.weight {
             Some(_) => graded.result.rows.push(criterion),
             None => graded.result.gates.push(criterion),
         }
     }
-    for text in graded.result.evidence_mut() {
-        *text = graded.secrets.redact(text);
-    }
+    graded
+        .result
+        .change_texts(|text| graded.masker.mask("", text));
     graded
 }
 
@@ -139,6 +143,7 @@ fn examine(
         seed: options.seed,
         submission: submission.into(),
         lookup: options.lookup(source),
+        footnotes: Default::default(),
     };
     let outcomes = job.run_checks(wanted, built, options.threads);
     graded.result.provenance.call = job.issued_call(wanted);
@@ -152,7 +157,12 @@ fn examine(
     {
         score::add_finding(&mut graded.result, plan, &paired, &job.submission.hand_in());
     }
-    (graded.copy, graded.secrets) = KeptCopy::of(&job.submission, &outcomes);
+    graded.footnotes = job.footnotes.into_inner().expect("no panic");
+    let footnotes = wanted
+        .iter()
+        .flat_map(|check| graded.footnotes.get(&check.name));
+    let shown = footnotes.flat_map(|footnotes| footnotes.documents.clone());
+    (graded.copy, graded.masker) = KeptCopy::of(&job.submission, shown.collect());
     graded.result.provenance.notes_digest = graded.copy.notes_digest();
     Ok(outcomes)
 }
@@ -160,6 +170,8 @@ fn examine(
 fn blank_result(source: &Source, options: &Options) -> GradeResult {
     let rules = &options.packet.rules;
     let rubric = &rules.rubric;
+    let flags = options.repeated_flags.iter();
+    let flags = flags.map(|(flag, value)| (flag.clone(), safe(value)));
     GradeResult {
         packet: options.packet.name().into(),
         submission: source.name.clone(),
@@ -168,6 +180,7 @@ fn blank_result(source: &Source, options: &Options) -> GradeResult {
             graded_at: Some(bounded::timestamp()),
             checks_digest: Some(rules.checks_digest()),
             rubric: Some(safe(&rules.rubric_text)),
+            flags: Some(flags.collect()),
             ..Provenance::default()
         },
         seed: options.seed,
@@ -212,10 +225,10 @@ impl Options {
     }
 
     fn repeat(&self, source: &Source, id: &str) -> String {
-        let (path, flags, id) = (quoted(&source.typed), &self.repeated_flags, quoted(id));
-        format!(
-            "takehome grade {path}{flags} --only {id} --seed {}",
-            self.seed
-        )
+        let mut command = format!("takehome grade {}", quoted(&source.typed));
+        for (flag, value) in &self.repeated_flags {
+            command += &format!(" {flag} {}", quoted(value));
+        }
+        format!("{command} --only {} --seed {}", quoted(id), self.seed)
     }
 }

@@ -3,17 +3,20 @@
 use crate::outcome::{CheckOutcome, NotPassed, Proof};
 use crate::packet::checks::{Check, FindingPlan};
 use crate::packet::rubric::RubricItem;
+use crate::probes::trial::Footnotes;
 use crate::result::{
     CheckPlace, CheckResult, Criterion, Evidence, Finding, GradeResult, Undecided,
 };
 use crate::submission::hand_in::{HandIn, NOTES};
-use crate::text::{clip, mentions, passages, safe};
+use crate::text::{clip, mentions, passages, safe, without_encoded_data};
+use std::collections::HashMap;
 
 const NO_CHECK: &str = "A human row: no check is written for it.";
 
 pub fn criterion(
     item: &RubricItem,
     outcomes: &[(&Check, CheckOutcome)],
+    footnotes: &HashMap<String, Footnotes>,
     repeat: String,
 ) -> Criterion {
     let mut checks = Vec::new();
@@ -23,7 +26,11 @@ pub fn criterion(
     {
         // A row that asks for a working program is failed by a dead one. A gate needs more proof.
         let asks_for_life = check.is_first && item.weight.is_some();
+        let Footnotes { remark, documents } =
+            footnotes.get(&check.name).cloned().unwrap_or_default();
         checks.push(CheckResult {
+            remark: remark.as_deref().map(safe),
+            documents: documents.iter().map(|path| safe(path)).collect(),
             rule: safe(&check.rule),
             place: Some(CheckPlace {
                 name: check.name.clone(),
@@ -40,11 +47,7 @@ pub fn criterion(
 
 /// Stands in a row or gate that no check decides.
 pub fn left_to_a_person() -> CheckResult {
-    CheckResult {
-        rule: "See the rubric's notes.".into(),
-        place: None,
-        evidence: Evidence::Review(NO_CHECK.into()),
-    }
+    CheckResult::untried("See the rubric's notes.", NO_CHECK)
 }
 
 /// Adds it as found or as undecided, if one of its checks says so.
@@ -67,6 +70,7 @@ pub fn add_finding(
                 return result.findings.push(Finding {
                     id: plan.id.clone(),
                     evidence: lines.join("\n"),
+                    received: Some(proof.received),
                     question: safe(&plan.question),
                     admitted: admission(plan, hand_in),
                 });
@@ -104,8 +108,8 @@ fn failure(sent: &str, expected: &str, received: &str) -> Evidence {
 
 fn admission(plan: &FindingPlan, hand_in: &HandIn) -> Option<String> {
     let signs = Vec::from_iter(plan.signs.iter().map(String::as_str));
-    for notes in NOTES.into_iter().filter_map(|name| hand_in.prose(name)) {
-        if let Some(passage) = passages(&notes.text)
+    for notes in NOTES.into_iter().filter_map(|name| hand_in.document(name)) {
+        if let Some(passage) = passages(&without_encoded_data(&notes.text))
             .iter()
             .find(|passage| mentions(passage, &signs))
         {

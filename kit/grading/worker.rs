@@ -28,6 +28,7 @@ pub(super) fn write_job(job: &Job) -> io::Result<()> {
         seed,
         submission,
         lookup: _,
+        footnotes: _,
     } = job;
     let written = json!({
         "rubric": rules.rubric_text,
@@ -74,6 +75,7 @@ pub fn main(words: &[String]) -> Result<(), String> {
         seed: fields.whole_number("seed")?,
         submission: read_submission(fields.object("submission")?)?.into(),
         lookup: None,
+        footnotes: Default::default(),
     };
     let mut checks = Vec::from_iter(&rules.checks.list);
     checks.retain(|check| names.contains(&check.name));

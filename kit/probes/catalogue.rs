@@ -3,7 +3,7 @@
 use super::arguments::{Parameter, Required, Shape, optional, required};
 use super::{Judge, Probe, Target};
 use super::{answer, boot, credentials, crowd, extras, fallback, files, health};
-use super::{logged_call, patch_client};
+use super::{history, logged_call, patch_client};
 use super::{receipt, scope, scorecard, secrets, shutdown, structured, upstream};
 
 const CAP: Parameter = required("cap", Shape::Number(20, 100_000));
@@ -107,6 +107,13 @@ pub const CATALOGUE: &[Probe] = &[
         run: upstream::ends_a_stall,
     },
     Probe {
+        name: "shares_one_budget",
+        looks_at: Target::Server,
+        judge: Judge::Machine,
+        parameters: &[required("variable", Shape::Variable)],
+        run: upstream::shares_one_budget,
+    },
+    Probe {
         name: "logs_tell_failures_apart",
         looks_at: Target::Program,
         judge: Judge::Machine,
@@ -118,7 +125,7 @@ pub const CATALOGUE: &[Probe] = &[
         looks_at: Target::Program,
         judge: Judge::Machine,
         parameters: &[],
-        run: credentials::none_in_git_history,
+        run: history::has_no_credentials,
     },
     Probe {
         name: "serves_a_crowd",

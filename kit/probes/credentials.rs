@@ -1,24 +1,17 @@
 //! Credentials in handed-in files. Proof fails a row; a suspicion goes to a person.
 
-use super::{arguments::Arguments, trial::Trial};
+use super::{arguments::Arguments, files::all_was_read, trial::Trial};
 use crate::outcome::{AS_HANDED_IN, CheckOutcome, NotPassed, expect};
 use crate::submission::file_kind::{self, FileKind};
-use crate::submission::hand_in::Document;
-use crate::submission::work_dir::{START_TIME, WorkDir};
+use crate::submission::hand_in::{Document, MAX_LINES_SHOWN};
 use crate::text::{self, mentions};
-use crate::{process::Output, random::Random};
-use bounded::Secrets;
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
 
-/// A larger file in the history is data, not something that a person wrote.
-const MAX_TEXT_BYTES: usize = 1 << 20;
-/// A longer line was made by a program.
-const MAX_LINE_BYTES: usize = 2000;
+/// A longer line was made by a program, so what stands at one end says nothing of the other.
+const MAX_WRITTEN_LINE_BYTES: usize = 2000;
 
 /// How providers begin their keys, and we our tokens.
-const KEY_PREFIXES: [&str; 14] = [
+pub const KEY_PREFIXES: [&str; 14] = [
     crate::endpoint::tokens::PREFIX,
     "sk-",
     "sk_live_",
@@ -53,93 +46,126 @@ pub enum Sign {
     Proof,
 }
 
+/// Places, and never values, which may be live keys.
+#[derive(Default)]
+pub struct Sightings {
+    proofs: BTreeSet<String>,
+    suspicions: BTreeSet<String>,
+}
+
+pub fn none_in_the_tree(trial: &Trial, _: &Arguments) -> CheckOutcome {
+    let hand_in = trial.hand_in();
+    let mut sightings = Sightings::default();
+    for file in hand_in.texts(|_| true) {
+        sightings.search(&file);
+    }
+    sightings.judge(AS_HANDED_IN)?;
+    all_was_read(hand_in.unread(|_| true))
+}
+
+impl Sightings {
+    pub fn search(&mut self, file: &Document) {
+        // A picture's base64 may spell a provider's prefix by chance.
+        for (number, line) in (1..).zip(text::without_encoded_data(&file.text).lines()) {
+            let places = match sign(&file.path, line) {
+                Some(Sign::Proof) => &mut self.proofs,
+                Some(Sign::Suspicion) => &mut self.suspicions,
+                None => continue,
+            };
+            if places.len() < MAX_LINES_SHOWN {
+                places.insert(format!("{}:{number}", file.path));
+            }
+        }
+    }
+
+    pub fn judge(self, sent: &str) -> CheckOutcome {
+        let [proofs, suspicions] =
+            [self.proofs, self.suspicions].map(|places| Vec::from_iter(places).join(", "));
+        expect(
+            proofs.is_empty(),
+            sent,
+            "no credential; a placeholder is fine",
+            &format!("a credential at {proofs}"),
+        )?;
+        if suspicions.is_empty() {
+            return Ok(());
+        }
+        Err(NotPassed::Review(format!(
+            "A key-like string, which may be invented, is at {suspicions}"
+        )))
+    }
+}
+
 /// What one line of the file at `path` shows.
 pub fn sign(path: &str, line: &str) -> Option<Sign> {
-    let is_env_file = file_kind::is_env_file(path);
-    let values = secret_values(line);
-    if begins_private_key(line)
-        || !provider_keys(line).is_empty()
-        || (is_env_file && !values.is_empty() && !line.trim_start().starts_with('#'))
-    {
+    if has_credential(line) || sets_a_secret(line) && file_kind::is_env_file(path) {
         // Tests are where invented keys belong.
         let is_for_tests = matches!(file_kind::of(path), FileKind::Test | FileKind::Fixture);
-        let may_be_invented = is_for_tests || mentions(line, &RUNS);
-        return Some(if may_be_invented {
-            Sign::Suspicion
-        } else {
-            Sign::Proof
-        });
-    }
-    // A key may also be the default of a variable, which is no assignment.
-    let quoted = line
-        .split(['"', '\''])
-        .skip(1)
-        .step_by(2)
-        .filter(|_| mentions(line, &SECRET_NAMES));
-    quoted
-        .chain(values)
-        .any(looks_random)
-        .then_some(Sign::Suspicion)
-}
-
-/// The file's text without its proved credentials, which are added to `secrets`.
-pub fn mask(file: &Document, secrets: &mut Secrets) -> String {
-    let (mut masked, mut is_in_private_key) = (String::new(), false);
-    for line in file.text.split_inclusive('\n') {
-        let is_proof = line.len() < MAX_LINE_BYTES && sign(&file.path, line) == Some(Sign::Proof);
-        is_in_private_key &= !line.starts_with("-----END");
-        let mut values = Vec::new();
-        if is_in_private_key && !line.trim().is_empty() {
-            values.push(line.trim());
-        } else if is_proof {
-            values = [provider_keys(line), secret_values(line)].concat();
-            is_in_private_key = begins_private_key(line) && !line.contains("-----END");
+        if is_for_tests || mentions(line, &RUNS) {
+            return Some(Sign::Suspicion);
         }
-        let mut shown = line.to_owned();
-        for value in values {
-            secrets.add(value);
-            shown = shown.replace(value, "[redacted]");
-        }
-        masked += &shown;
+        return Some(Sign::Proof);
     }
-    masked
+    let is_doubtful = has_private_key(line) || !random_values(line).is_empty();
+    is_doubtful.then_some(Sign::Suspicion)
 }
 
-fn begins_private_key(line: &str) -> bool {
-    line.starts_with("-----BEGIN") && line.contains("PRIVATE KEY")
-}
-
-fn provider_keys(line: &str) -> Vec<&str> {
-    let words = line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');
-    let is_key = |word: &&str| {
-        KEY_PREFIXES.iter().any(|prefix| word.starts_with(prefix)) && looks_random(word)
+/// A private key, or a key in a provider's format.
+fn has_credential(line: &str) -> bool {
+    let is_key = |word: &str| {
+        looks_random(word) && KEY_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
     };
-    words.filter(is_key).collect()
+    line.starts_with("-----BEGIN") && has_private_key(line) || words(line).any(is_key)
 }
 
-/// What the line gives to names such as `API_KEY`, placeholders and plain numbers aside.
-fn secret_values(line: &str) -> Vec<&str> {
-    let is_gap = |c: char| c.is_whitespace() || "\"',;".contains(c);
-    let assignments = line.match_indices(['=', ':']).filter_map(|(at, _)| {
-        let name = line[..at]
-            .trim_end_matches(is_gap)
-            .rsplit(is_gap)
-            .next()?
-            .to_lowercase();
-        let rest = line[at + 1..].trim_start_matches(is_gap);
-        let value = rest
-            .strip_prefix("Bearer ")
-            .unwrap_or(rest)
-            .split(is_gap)
-            .next()?;
-        let is_real = value.len() >= 6 && value.parse::<u64>().is_err() && !is_placeholder(value);
-        (is_real && SECRET_NAMES.iter().any(|ending| name.ends_with(ending))).then_some(value)
-    });
-    assignments.collect()
+fn sets_a_secret(line: &str) -> bool {
+    !line.trim_start().starts_with('#') && assigned_values(line).into_iter().any(is_real)
+}
+
+pub fn has_private_key(line: &str) -> bool {
+    line.contains("-----BEGIN") && line.contains("PRIVATE KEY")
+}
+
+pub fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-')
+}
+
+/// The random strings that stand with a name such as `API_KEY`.
+pub fn random_values(line: &str) -> Vec<&str> {
+    let mut values = assigned_values(line);
+    // A key may also be the default of a variable, which is no assignment.
+    if line.len() < MAX_WRITTEN_LINE_BYTES && mentions(line, &SECRET_NAMES) {
+        values.extend(line.split(['"', '\'']).skip(1).step_by(2));
+    }
+    values.retain(|value| looks_random(value));
+    values
+}
+
+/// What the line gives to names such as `API_KEY`.
+pub fn assigned_values(line: &str) -> Vec<&str> {
+    let is_gap = |c: char| c.is_whitespace() || "\"'`,;".contains(c);
+    let (mut values, mut rest) = (Vec::new(), line);
+    while let Some((before, after)) = rest.split_once(['=', ':']) {
+        let name = before.trim_end_matches(is_gap).to_lowercase();
+        rest = after;
+        if SECRET_NAMES.iter().any(|ending| name.ends_with(ending)) {
+            rest = rest.trim_start_matches(|c| is_gap(c) || c == '=');
+            rest = rest.strip_prefix("Bearer ").unwrap_or(rest);
+            let (value, after) = rest.split_once(is_gap).unwrap_or((rest, ""));
+            values.push(value);
+            rest = after;
+        }
+    }
+    values
+}
+
+/// Whether a value is more than a placeholder or a plain number.
+pub fn is_real(value: &str) -> bool {
+    value.len() >= 6 && value.parse::<u64>().is_err() && !is_placeholder(value)
 }
 
 /// A short sign may turn up by chance inside a real key, so there it must stand as a word.
-fn is_placeholder(value: &str) -> bool {
+pub fn is_placeholder(value: &str) -> bool {
     let value = value.to_lowercase();
     let stands_out = |sign: &str| value.split(['-', '_']).any(|word| word == sign);
     let is_long = value.len() > 32;
@@ -154,148 +180,19 @@ fn is_placeholder(value: &str) -> bool {
 }
 
 fn looks_random(value: &str) -> bool {
-    let mixes = |part: &str| {
-        let has = |kind: fn(char) -> bool| part.contains(kind);
-        let kinds = [
-            has(char::is_numeric),
-            has(char::is_lowercase),
-            has(char::is_uppercase),
-        ];
-        let distinct = BTreeSet::from_iter(part.chars()).len();
-        part.len() >= 12 && distinct >= 8 && kinds.iter().filter(|&&kind| kind).count() >= 2
-    };
-    let is_token = value
-        .chars()
-        .all(|c| c.is_ascii_alphanumeric() || "_-+/=".contains(c));
+    let is_in_token = |c: char| c.is_ascii_alphanumeric() || "_-+/=".contains(c);
     value.len() >= 20
-        && is_token
+        && value.chars().all(is_in_token)
+        && has_random_part(value)
         && !is_placeholder(value)
         && !mentions(value, &RUNS)
-        && value.split(['-', '_']).any(mixes)
 }
 
-pub fn none_in_the_tree(trial: &Trial, _: &Arguments) -> CheckOutcome {
-    judge(trial.hand_in().texts(), AS_HANDED_IN)
-}
-
-/// Git runs where the submission does, because a repository's settings can name commands.
-pub fn none_in_git_history(trial: &Trial, _: &Arguments) -> CheckOutcome {
-    if !trial.hand_in().has(".git") {
-        return Ok(());
-    }
-    let log = "git -c core.quotePath=false log --all --patch --full-index --unified=0 --format= --no-color --no-ext-diff --no-textconv --src-prefix=a/ --dst-prefix=b/ -- :/ ':(top,exclude)*node_modules/*' ':(top,exclude)*venv/*'";
-    let mut work_dir = WorkDir::new(trial.submission)?;
-    let output = work_dir.spawn(log, &Vec::new())?.end_within(START_TIME * 3);
-    let added_lines = |change: &str| {
-        let (path, rest) = change.split_once('\n').unwrap_or_default();
-        let added = Vec::from_iter(rest.lines().filter_map(|line| line.strip_prefix('+')));
-        Document {
-            path: path.trim_end().to_owned(),
-            text: added.join("\n"),
-        }
+pub fn has_random_part(value: &str) -> bool {
+    let mixes = |part: &str| {
+        let kinds = [char::is_numeric, char::is_lowercase, char::is_uppercase];
+        let kinds = kinds.into_iter().filter(|&kind| part.contains(kind));
+        part.len() >= 12 && kinds.count() >= 2 && BTreeSet::from_iter(part.chars()).len() >= 8
     };
-    judge(
-        output.stdout.split("\n+++ b/").skip(1).map(added_lines),
-        "git log --all --patch",
-    )?;
-    judge(
-        texts_taken_for_binary(&mut work_dir, &output.stdout)?.into_iter(),
-        "git log --all --patch, and git cat-file for what it calls binary",
-    )?;
-    read_to_the_end(&output)
-}
-
-fn read_to_the_end(output: &Output) -> CheckOutcome {
-    if output.code() != Some(0) || output.flooded {
-        return Err(NotPassed::Review(format!(
-            "The git history could not all be read.\n{}",
-            output.summary()
-        )));
-    }
-    Ok(())
-}
-
-/// Git shows no lines of a file in UTF-16, or of one that `.gitattributes` calls binary. Their
-/// bytes come through a file, since a process's output is read as UTF-8.
-fn texts_taken_for_binary(work_dir: &mut WorkDir, log: &str) -> Result<Vec<Document>, NotPassed> {
-    let changes = BTreeSet::from_iter(log.split("\nindex ").filter_map(binary_change));
-    if changes.is_empty() {
-        return Ok(Vec::new());
-    }
-    let name = Random::fresh().hex();
-    let list = String::from_iter(changes.iter().map(|(id, path)| format!("{id} {path}\n")));
-    work_dir.plant(&name, &list)?;
-    let script = format!(
-        r#"git cat-file --batch-check='%(objectsize) %(objectname) %(rest)' <{name} >{name}.sizes &&
-        while read -r size rest; do
-            [ "$size" -gt {MAX_TEXT_BYTES} ] || printf '%s\n' "$rest"
-        done <{name}.sizes | git cat-file --batch='%(objectsize) %(rest)' >{name}.blobs"#
-    );
-    read_to_the_end(
-        &work_dir
-            .spawn(&script, &Vec::new())?
-            .end_within(START_TIME * 3),
-    )?;
-    let blobs = work_dir.find(&format!("{name}.blobs"));
-    let blobs = File::open(blobs.ok_or(io::Error::other("git's output is gone"))?)?;
-    Ok(texts_among(BufReader::new(blobs))?)
-}
-
-/// The new blob's id and its path, from `OLD..NEW` and `Binary files a/x and b/x differ`.
-fn binary_change(change: &str) -> Option<(&str, &str)> {
-    let mut lines = change.lines();
-    let id = lines.next()?.split_once("..")?.1.split(' ').next()?;
-    let files = lines.next()?.strip_prefix("Binary files ")?;
-    Some((id, files.strip_suffix(" differ")?.rsplit_once(" and b/")?.1))
-}
-
-/// Each blob is a line with its size and its path, then its bytes and a line break.
-fn texts_among(mut blobs: impl BufRead) -> io::Result<Vec<Document>> {
-    let mut texts = Vec::new();
-    while let Some(head) = blobs.by_ref().lines().next().transpose()? {
-        let (size, path) = head.split_once(' ').unwrap_or_default();
-        let size: usize = size.parse().map_err(io::Error::other)?;
-        let mut bytes = vec![0; size.min(MAX_TEXT_BYTES)];
-        blobs.read_exact(&mut bytes)?;
-        blobs.skip_until(b'\n')?;
-        let text = text::decode(&bytes);
-        if !text.contains('\0') {
-            texts.push(Document {
-                path: path.into(),
-                text,
-            });
-        }
-    }
-    Ok(texts)
-}
-
-/// Names the place and never the value, which may be a live key.
-fn judge(files: impl Iterator<Item = Document>, sent: &str) -> CheckOutcome {
-    let (mut proofs, mut suspicions) = (Vec::new(), Vec::new());
-    for file in files {
-        for (number, line) in (1..)
-            .zip(file.text.lines())
-            .filter(|(_, line)| line.len() < MAX_LINE_BYTES)
-        {
-            match sign(&file.path, line) {
-                Some(Sign::Proof) => proofs.push(format!("{}:{number}", file.path)),
-                Some(Sign::Suspicion) => suspicions.push(format!("{}:{number}", file.path)),
-                None => {}
-            }
-        }
-    }
-    let found = format!("a credential at {}", proofs.join(", "));
-    expect(
-        proofs.is_empty(),
-        sent,
-        "no credential; a placeholder is fine",
-        &found,
-    )?;
-    if suspicions.is_empty() {
-        return Ok(());
-    }
-    Err(NotPassed::Review(format!(
-        "A key-like string, which may be invented, is at {}",
-        suspicions.join(", ")
-    )))
+    value.split(['-', '_']).any(mixes)
 }

@@ -2,8 +2,9 @@
 
 use super::{arguments::Arguments, trial::Trial};
 use crate::outcome::{AS_HANDED_IN, CheckOutcome, NotPassed, expect, fail};
+use crate::submission;
 use crate::submission::file_kind::{self, FileKind};
-use crate::submission::{self, hand_in::Document};
+use crate::submission::hand_in::{Document, MAX_LINES_SHOWN, Sought};
 use crate::text::mentions;
 use std::net::IpAddr;
 
@@ -19,7 +20,6 @@ const PAID_HOSTS: [&str; 7] = [
 /// Endings of hosts that are reserved for examples, or are where documents and code live.
 const HARMLESS_HOSTS: &str = "localhost .local .test .invalid .example example.com example.org example.net github.com gitlab.com python.org nodejs.org mozilla.org npmjs.org npmjs.com rust-lang.org crates.io docs.rs go.dev w3.org rfc-editor.org apache.org wikipedia.org stackoverflow.com";
 const MAX_FILES_SHOWN: usize = 6;
-const MAX_LINES_SHOWN: usize = 20;
 
 pub fn handed_in(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
     find_document(trial, arguments.text("file")).map(drop)
@@ -27,7 +27,7 @@ pub fn handed_in(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
 
 pub fn document(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
     let document = find_document(trial, arguments.text("file"))?;
-    ask(arguments, &[document.shown()])
+    ask(arguments, &[trial.show(&document)])
 }
 
 pub fn asks_a_person(_: &Trial, arguments: &Arguments) -> CheckOutcome {
@@ -40,22 +40,24 @@ pub fn shows_files(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
     let [named, except] = ["named", "except"].map(|list| arguments.texts(list));
     let has_any =
         |path: &str, words: &[&str]| words.iter().any(|word| file_kind::has_words(path, word));
-    let is_wanted = |file: &Document| {
-        has_any(&file.path, &named)
-            && !has_any(&file.path, &except)
-            && !submission::is_code(file.path.as_ref())
+    let is_wanted = |path: &str| {
+        has_any(path, &named) && !has_any(path, &except) && !submission::is_code(path.as_ref())
     };
     let hand_in = trial.hand_in();
     let beside = arguments
         .optional_text("beside")
-        .and_then(|name| hand_in.prose(name));
-    let files = hand_in.texts().filter(is_wanted).take(MAX_FILES_SHOWN);
-    let mut shown = Vec::from_iter(beside.into_iter().chain(files).map(|file| file.shown()));
+        .and_then(|name| hand_in.document(name));
+    let files = hand_in.texts(is_wanted).take(MAX_FILES_SHOWN);
+    let files = beside.into_iter().chain(files);
+    let mut shown = Vec::from_iter(files.map(|file| trial.show(&file)));
+    if let Err(unread) = all_was_read(hand_in.unread(is_wanted)) {
+        shown.insert(0, unread.reason());
+    }
     if let Some(name) = arguments.optional_text("or_else")
         && shown.is_empty()
     {
-        find_document(trial, name)?;
-        shown.push(format!("No such file was handed in. Look in {name}."));
+        let path = find_document(trial, name)?.path;
+        shown.push(format!("No such file was handed in. Look in {path}."));
     }
     ask(arguments, &shown)
 }
@@ -70,25 +72,36 @@ pub fn has_code(trial: &Trial, _: &Arguments) -> CheckOutcome {
 }
 
 pub fn names_no_paid_host(trial: &Trial, _: &Arguments) -> CheckOutcome {
-    let mut lines = Vec::new();
-    for file in trial.hand_in().code() {
-        lines.extend(file.lines_that(|line| mentions(line, &PAID_HOSTS)));
-    }
+    let hand_in = trial.hand_in();
+    let lines = hand_in
+        .code()
+        .flat_map(|file| file.lines_that(|line| mentions(line, &PAID_HOSTS)));
     review_if_any(
         "The source names a paid host. Can it ever be called?",
-        &lines,
-    )
+        &Vec::from_iter(lines.take(MAX_LINES_SHOWN)),
+    )?;
+    all_was_read(hand_in.unread(|path| hand_in.is_source(path)))
 }
 
 /// The URL is never contacted.
 pub fn no_live_url(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
-    let mut lines = Vec::new();
-    for file in trial.hand_in().texts() {
-        if file_kind::of(&file.path) != FileKind::Boilerplate {
-            lines.extend(file.lines_that(has_live_url));
-        }
-    }
-    review_if_any(arguments.text("question"), &lines)
+    let hand_in = trial.hand_in();
+    let is_written = |path: &str| file_kind::of(path) != FileKind::Boilerplate;
+    let lines = hand_in
+        .texts(is_written)
+        .flat_map(|file| file.lines_that(has_live_url));
+    let lines = Vec::from_iter(lines.take(MAX_LINES_SHOWN));
+    review_if_any(arguments.text("question"), &lines)?;
+    all_was_read(hand_in.unread(is_written))
+}
+
+/// A search that found nothing passes only if it left no file `unread`.
+pub fn all_was_read(mut unread: Vec<String>) -> CheckOutcome {
+    unread.dedup();
+    review_if_any(
+        "These files were not read, since they are too large:",
+        &unread,
+    )
 }
 
 pub fn review_if_any(question: &str, lines: &[String]) -> CheckOutcome {
@@ -102,16 +115,24 @@ pub fn review_if_any(question: &str, lines: &[String]) -> CheckOutcome {
     )))
 }
 
-fn find_document(trial: &Trial, name: &str) -> Result<Document, NotPassed> {
-    let expected = format!("{name}, beside sample_solution/ or in it");
-    let missing = || {
-        fail(
-            AS_HANDED_IN,
-            &expected,
-            "no such file, or nothing of the candidate's in it",
-        )
-    };
-    trial.hand_in().prose(name).ok_or_else(missing)
+/// It fails only if no file could be the document.
+pub fn find_document(trial: &Trial, name: &str) -> Result<Document, NotPassed> {
+    match trial.hand_in().seek(name) {
+        Sought::Found(document) => Ok(document),
+        Sought::Renamed(document) => {
+            trial.remark(format!("{} was taken for {name}.", document.path));
+            Ok(document)
+        }
+        Sought::Unclear(paths) => {
+            let question = format!("There is no {name}. Is it one of these files?");
+            review_if_any(&question, &paths)?;
+            Err(fail(
+                AS_HANDED_IN,
+                &format!("{name}, beside sample_solution/ or in it"),
+                "no such file, or nothing of the candidate's in it",
+            ))
+        }
+    }
 }
 
 fn ask(arguments: &Arguments, evidence: &[String]) -> CheckOutcome {

@@ -9,7 +9,7 @@ use crate::submission::file_kind;
 use crate::submission::hand_in::{Document, HandIn};
 use crate::text::{self, clip};
 use serde_json::Value;
-use std::path::Path;
+use std::{net::IpAddr, path::Path};
 
 /// What a hand-in is held against.
 pub struct Lookup<'a> {
@@ -20,17 +20,15 @@ pub struct Lookup<'a> {
     pub starter: Vec<Document>,
 }
 
-struct HandedInReceipt<'a> {
+struct HandedInReceipt {
     path: String,
     id: String,
     host: Option<String>,
-    call: Option<&'a LoggedCall>,
 }
 
-/// With no access log there is nothing to look up, and it passes.
 pub fn receipt_was_issued(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
     let Some(lookup) = trial.lookup else {
-        return Ok(());
+        return needs_no_log(trial, arguments);
     };
     if lookup.calls.is_none() {
         return review("This round is checked against an access log, and this run had none: grade it again with --access-log.".into());
@@ -42,7 +40,7 @@ pub fn receipt_was_issued(trial: &Trial, arguments: &Arguments) -> CheckOutcome 
         );
     };
     let id = clip(&receipt.id, 100);
-    let Some(call) = receipt.call else {
+    let Some(call) = lookup.call_of(&receipt) else {
         let received = format!("{id}, which the server never issued");
         return Err(fail(
             AS_HANDED_IN,
@@ -51,15 +49,19 @@ pub fn receipt_was_issued(trial: &Trial, arguments: &Arguments) -> CheckOutcome 
         ));
     };
     let Some(call) = &call.details else {
+        trial.remark(format!(
+            "The access log shows that {id} was issued, and nothing more."
+        ));
         return Ok(());
     };
-    lookup.is_their_call(&id, call)?;
+    lookup.is_no_other_candidates(&id, call)?;
     names_its_host(&receipt, call)?;
     lookup.carried_the_task(&id, call, arguments)?;
     if let Some(usual) = arguments.optional_text("patch") {
         is_its_reply(patch(&hand_in, &receipt, usual), &id, call)?;
     }
     lookup.has_no_rival(&hand_in, arguments)?;
+    lookup.has_their_name(&id, call)?;
     if receipt.host.is_none() {
         return review(format!(
             "{} has no endpoint_host to compare with the access log.",
@@ -69,83 +71,102 @@ pub fn receipt_was_issued(trial: &Trial, arguments: &Arguments) -> CheckOutcome 
     Ok(())
 }
 
+/// A call to a server of the candidate's own is in no log of ours. Any other could be.
+fn needs_no_log(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
+    let hand_in = trial.hand_in();
+    let mut remark = "No handed-in receipt names a call, so none was looked up.".to_owned();
+    for receipt in receipts(&hand_in, arguments) {
+        let (path, host) = (&receipt.path, receipt.host.as_deref());
+        if !host.is_some_and(is_local) {
+            return review(format!(
+                "{path} names {}, and was not looked up: if that is your server, grade it again with --access-log.",
+                clip(host.unwrap_or("no host"), 200)
+            ));
+        }
+        remark = format!("{path} names a local server, and was not looked up in an access log.");
+    }
+    trial.remark(remark);
+    Ok(())
+}
+
+fn is_local(written: &str) -> bool {
+    let (name, _) = host_and_port(written);
+    match written.parse().or(name.parse::<IpAddr>()) {
+        Ok(address) => address.is_loopback() || address.is_unspecified(),
+        Err(_) => name.rsplit('.').next() == Some("localhost"),
+    }
+}
+
+/// Those that have a request id, with the one in the usual place first.
+fn receipts(hand_in: &HandIn, arguments: &Arguments) -> Vec<HandedInReceipt> {
+    let is_receipt =
+        |path: &str| file_kind::has_words(path, "receipt") && file_kind::has_words(path, "json");
+    let usual = hand_in.file(arguments.text("receipt"));
+    let files = usual.into_iter().chain(hand_in.texts(is_receipt));
+    files.filter_map(read).collect()
+}
+
+fn read(file: Document) -> Option<HandedInReceipt> {
+    let receipt: Value = serde_json::from_str(&file.text).ok()?;
+    let field = |name: &str| {
+        let text = receipt[name].as_str()?.trim();
+        (!text.is_empty()).then(|| text.to_owned())
+    };
+    Some(HandedInReceipt {
+        path: file.path,
+        id: field("request_id")?,
+        host: field("endpoint_host"),
+    })
+}
+
 impl Lookup<'_> {
     /// The call that the hand-in gives as its own, if our server logged it.
     pub fn issued_call(&self, hand_in: &HandIn, arguments: &Arguments) -> Option<&LoggedCall> {
-        self.receipt(hand_in, arguments)?.call
+        self.call_of(&self.receipt(hand_in, arguments)?)
     }
 
     /// The one in the usual place, unless only another is of a call that was answered.
-    fn receipt(&self, hand_in: &HandIn, arguments: &Arguments) -> Option<HandedInReceipt<'_>> {
-        let is_receipt = |file: &Document| {
-            file_kind::has_words(&file.path, "receipt") && file.path.ends_with(".json")
-        };
-        let usual = hand_in.file(arguments.text("receipt"));
-        let files = usual.into_iter().chain(hand_in.texts().filter(is_receipt));
-        let receipts = files.filter_map(|file| self.read(file));
+    fn receipt(&self, hand_in: &HandIn, arguments: &Arguments) -> Option<HandedInReceipt> {
+        let receipts = receipts(hand_in, arguments).into_iter();
         receipts.min_by_key(|receipt| {
-            !receipt
-                .call
-                .is_some_and(|call| call.details.as_ref().is_none_or(was_answered))
+            let call = self.call_of(receipt);
+            !call.is_some_and(|call| call.details.as_ref().is_none_or(was_answered))
         })
     }
 
-    fn read(&self, file: Document) -> Option<HandedInReceipt<'_>> {
-        let receipt: Value = serde_json::from_str(&file.text).ok()?;
-        let field = |name: &str| {
-            receipt[name]
-                .as_str()
-                .map(str::trim)
-                .filter(|text| !text.is_empty())
-        };
-        let id = field("request_id")?;
-        Some(HandedInReceipt {
-            path: file.path,
-            id: id.to_owned(),
-            host: field("endpoint_host").map(String::from),
-            call: self.calls?.iter().find(|call| call.request_id == id),
-        })
+    fn call_of(&self, receipt: &HandedInReceipt) -> Option<&LoggedCall> {
+        let mut calls = self.calls?.iter();
+        calls.find(|call| call.request_id == receipt.id)
     }
 
-    /// A submission whose name has no candidate's in it may be anyone's.
-    fn is_their_call(&self, id: &str, call: &CallDetails) -> CheckOutcome {
-        let Some(caller) = call
-            .candidate
-            .as_ref()
-            .filter(|caller| !text::is_same_name(caller, self.name))
-        else {
-            return Ok(());
-        };
-        let details = self
-            .calls
-            .into_iter()
-            .flatten()
-            .flat_map(|call| &call.details);
-        let mut candidates = details.flat_map(|call| &call.candidate);
+    /// It is proof only if the log knows this candidate by a token of their own.
+    fn is_no_other_candidates(&self, id: &str, call: &CallDetails) -> CheckOutcome {
+        let is_theirs = |caller: &String| text::is_same_name(caller, self.name);
+        let calls = self.calls.unwrap_or_default().iter();
+        let details = calls.flat_map(|call| &call.details);
+        let has_called = details.flat_map(|call| &call.candidate).any(is_theirs);
         expect(
-            !candidates
-                .clone()
-                .any(|name| text::is_same_name(name, self.name)),
+            !has_called || call.candidate.as_ref().is_none_or(is_theirs),
             AS_HANDED_IN,
             "the request id of a call with this candidate's token",
             &format!("{id}, which is of a call with another candidate's token"),
-        )?;
-        if !text::holds_name(self.name, caller)
-            && candidates.any(|name| text::holds_name(self.name, name))
-        {
-            return review(format!(
-                "The submission seems to be named after one candidate, and {id} is of a call with another's token."
-            ));
+        )
+    }
+
+    /// A name such as `submission` may be the caller's, or that of someone who never called.
+    fn has_their_name(&self, id: &str, call: &CallDetails) -> CheckOutcome {
+        match &call.candidate {
+            Some(caller) if !text::holds_name(self.name, caller) => review(format!(
+                "{id} is of a call with the token of another name than this submission's. Is it the same person?"
+            )),
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     /// A true run in another folder does not vouch for a patch in the usual place.
     fn has_no_rival(&self, hand_in: &HandIn, arguments: &Arguments) -> CheckOutcome {
-        let usual = hand_in
-            .file(arguments.text("receipt"))
-            .and_then(|file| self.read(file));
-        let rival = usual.filter(|usual| usual.call.is_none());
+        let usual = hand_in.file(arguments.text("receipt")).and_then(read);
+        let rival = usual.filter(|usual| self.call_of(usual).is_none());
         match rival.zip(arguments.optional_text("patch")) {
             Some((rival, patch)) if beside(hand_in, &rival, patch).is_some() => review(format!(
                 "{} has a patch beside it, and an id that the server never issued. Another receipt is of a logged call.",
@@ -201,10 +222,10 @@ fn host_and_port(written: &str) -> (String, Option<u16>) {
 
 /// The one beside the receipt, or in the usual place, or any file that is named as a patch.
 fn patch(hand_in: &HandIn, receipt: &HandedInReceipt, usual: &str) -> Option<Document> {
-    let is_patch = |file: &Document| file.path.ends_with(".diff") || file.path.ends_with(".patch");
+    let is_patch = |path: &str| path.ends_with(".diff") || path.ends_with(".patch");
     beside(hand_in, receipt, usual)
         .or_else(|| hand_in.file(usual))
-        .or_else(|| hand_in.texts().find(is_patch))
+        .or_else(|| hand_in.texts(is_patch).next())
 }
 
 fn beside(hand_in: &HandIn, receipt: &HandedInReceipt, patch: &str) -> Option<Document> {

@@ -3,8 +3,9 @@
 use super::exercise::{Exercise, Variables};
 use super::{kept::Kept, logged_call::Lookup};
 use crate::random::Random;
-use crate::submission::{Submission, hand_in::HandIn};
-use std::sync::Arc;
+use crate::submission::Submission;
+use crate::submission::hand_in::{Document, HandIn};
+use std::sync::{Arc, Mutex};
 
 pub struct Trial<'a> {
     pub submission: &'a Arc<Submission>,
@@ -16,10 +17,31 @@ pub struct Trial<'a> {
     pub random: Random,
     /// For a check that shares its server with others.
     pub kept: Option<&'a Kept>,
+    pub footnotes: &'a Mutex<Footnotes>,
+}
+
+/// What a check that only reads files has to tell beside its outcome.
+#[derive(Clone, Default)]
+pub struct Footnotes {
+    pub remark: Option<String>,
+    /// The paths of the files that its note quotes.
+    pub documents: Vec<String>,
 }
 
 impl Trial<'_> {
     pub fn hand_in(&self) -> HandIn<'_> {
         self.submission.hand_in()
+    }
+
+    /// Stands with the check's result, even if that is a pass.
+    pub fn remark(&self, remark: String) {
+        self.footnotes.lock().expect("no panic").remark = Some(remark);
+    }
+
+    /// The document, as a note quotes it.
+    pub fn show(&self, document: &Document) -> String {
+        let mut footnotes = self.footnotes.lock().expect("no panic");
+        footnotes.documents.push(document.path.clone());
+        document.shown()
     }
 }

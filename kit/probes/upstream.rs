@@ -1,11 +1,19 @@
 //! How it calls the model: whether it can be sent elsewhere, or kept waiting.
 
 use super::program::{Program, STALL_TIME};
-use super::{arguments::Arguments, trial::Trial};
+use super::{arguments::Arguments, files::all_was_read, trial::Trial};
 use crate::endpoint::mock::ScriptEntry;
 use crate::endpoint::script::{MOVED, ScriptWord};
 use crate::outcome::{CheckOutcome, NotPassed, expect};
 use crate::text::mentions;
+use std::time::Duration;
+
+/// Each is tried only if no retry fitted into the one before.
+const BUDGETS_MS: [u64; 4] = [2000, 4000, 8000, 16_000];
+/// What an answer may take on top of its budget.
+const GRACE: Duration = Duration::from_secs(1);
+/// Longer than the grace, so that a budget which begins anew after it ends too late, whatever the wait.
+const FIRST_CALL_TIME: Duration = Duration::from_millis(1300);
 
 /// With a status that clients repeat a POST for, and with one that they do not.
 pub fn follows_no_redirect(trial: &Trial, _: &Arguments) -> CheckOutcome {
@@ -44,11 +52,38 @@ pub fn ends_a_stall(trial: &Trial, _: &Arguments) -> CheckOutcome {
         Some(line) => Err(NotPassed::Review(format!(
             "A stalled call was still open after 4 s. A longer deadline may be set at\n{line}"
         ))),
-        None => exchange.expect(
-            false,
-            "an error in time, or a timeout somewhere in the source",
-        ),
+        None => {
+            all_was_read(hand_in.unread(|path| hand_in.is_source(path)))?;
+            exchange.expect(
+                false,
+                "an error in time, or a timeout somewhere in the source",
+            )
+        }
     }
+}
+
+/// Only a second call shows whether it has a budget of its own, and a program that waits long
+/// before that call makes it only under a large budget.
+pub fn shares_one_budget(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
+    let slow_refusal = ScriptEntry::error(429, "slow down").after(FIRST_CALL_TIME);
+    let script = [slow_refusal, ScriptWord::Hang.into()];
+    for budget_ms in BUDGETS_MS {
+        let mut program = Program::new(trial)?;
+        program.set_variable(arguments.text("variable"), Some(&budget_ms.to_string()));
+        let limit = Duration::from_millis(budget_ms) + GRACE;
+        let exchange = program.ask_within(&script, Some(limit))?;
+        expect(
+            exchange.has_ended(),
+            &exchange.sent,
+            &format!("an answer within {} ms", limit.as_millis()),
+            &exchange.received(),
+        )?;
+        exchange.expect(!exchange.is_success(), "an error")?;
+        if program.endpoint.calls().len() > 1 {
+            break;
+        }
+    }
+    Ok(())
 }
 
 fn sets_a_deadline(line: &str) -> bool {

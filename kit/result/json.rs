@@ -5,6 +5,7 @@ use super::{IssuedCall, Provenance, StartedWith, Status, Undecided};
 use crate::json_object::JsonObject;
 use crate::outcome::Proof;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
 impl GradeResult {
     pub fn to_json(&self) -> Value {
@@ -111,6 +112,7 @@ fn write_provenance(provenance: &Provenance, result: &mut Value) {
         ("graded_at", json!(provenance.graded_at)),
         ("checks_digest", json!(provenance.checks_digest)),
         ("rubric", json!(provenance.rubric)),
+        ("flags", json!(provenance.flags)),
         ("call", json!(provenance.call.as_ref().map(write_call))),
     ];
     for (name, value) in fields {
@@ -138,11 +140,22 @@ fn read_provenance(result: JsonObject) -> Result<Provenance, String> {
         graded_at: result.optional("graded_at", JsonObject::text)?,
         checks_digest: result.optional("checks_digest", JsonObject::text)?,
         rubric: result.optional("rubric", JsonObject::text)?,
+        flags: result.optional("flags", read_flags)?,
         call: result
             .optional("call", JsonObject::object)?
             .map(read_call)
             .transpose()?,
     })
+}
+
+fn read_flags(result: JsonObject, name: &str) -> Result<BTreeMap<String, String>, String> {
+    serde_json::from_value(result.0[name].clone()).map_err(|_| format!("{name} must hold texts"))
+}
+
+/// A result that was stored without `flags` has them only in its commands to repeat a row.
+pub(super) fn flag_in_old_result(result: &GradeResult, name: &str) -> Option<String> {
+    let words = crate::text::unquoted(&result.criteria().next()?.repeat);
+    words.into_iter().skip_while(|word| word != name).nth(1)
 }
 
 fn write_call(call: &IssuedCall) -> Value {
@@ -199,6 +212,12 @@ impl CheckResult {
         };
         written["status"] = json!(self.status().word());
         written["rule"] = json!(self.rule);
+        if let Some(remark) = &self.remark {
+            written["remark"] = json!(remark);
+        }
+        if !self.documents.is_empty() {
+            written["documents"] = json!(self.documents);
+        }
         if let Some(place) = &self.place {
             written["name"] = json!(place.name);
             written["line"] = json!(place.line);
@@ -220,6 +239,10 @@ fn read_check(check: JsonObject) -> Result<CheckResult, String> {
         rule: check.text("rule")?,
         place: name.zip(line).map(|(name, line)| CheckPlace { name, line }),
         evidence,
+        remark: check.optional("remark", JsonObject::text)?,
+        documents: check
+            .optional("documents", JsonObject::texts)?
+            .unwrap_or_default(),
     })
 }
 
@@ -250,18 +273,23 @@ fn read_band(band: JsonObject) -> Result<Band, String> {
 }
 
 fn write_finding(finding: &Finding) -> Value {
-    json!({
+    let mut written = json!({
         "id": finding.id,
         "evidence": finding.evidence,
         "question": finding.question,
         "admitted": finding.admitted,
-    })
+    });
+    if let Some(received) = &finding.received {
+        written["received"] = json!(received);
+    }
+    written
 }
 
 fn read_finding(finding: JsonObject) -> Result<Finding, String> {
     Ok(Finding {
         id: finding.text("id")?,
         evidence: finding.text("evidence")?,
+        received: finding.optional("received", JsonObject::text)?,
         question: finding.text("question")?,
         admitted: finding.optional("admitted", JsonObject::text)?,
     })

@@ -6,8 +6,9 @@ mod json;
 pub use band::Band;
 pub use json::number;
 
+use crate::digest;
 use crate::outcome::Proof;
-use crate::{digest, text};
+use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct GradeResult {
@@ -50,6 +51,8 @@ pub struct Provenance {
     /// The text of the rubric.
     pub rubric: Option<String>,
     pub call: Option<IssuedCall>,
+    /// The flags that decided how it was graded, with their values.
+    pub flags: Option<BTreeMap<String, String>>,
 }
 
 /// The call of the access log that a hand-in gives as its own.
@@ -100,6 +103,10 @@ pub struct CheckResult {
     /// `None` for a row that no check decides, and in results from before packets had a CHECKS.yml.
     pub place: Option<CheckPlace>,
     pub evidence: Evidence,
+    /// What a reviewer should know of it, whatever its status.
+    pub remark: Option<String>,
+    /// The paths of the files that its note quotes.
+    pub documents: Vec<String>,
 }
 
 /// A check's name and line in CHECKS.yml.
@@ -123,6 +130,8 @@ pub enum Evidence {
 pub struct Finding {
     pub id: String,
     pub evidence: String,
+    /// The part of the evidence that says what the submission did. The first results lack it.
+    pub received: Option<String>,
     pub question: String,
     /// A passage of the candidate's notes that seems to admit it.
     pub admitted: Option<String>,
@@ -164,10 +173,34 @@ impl GradeResult {
         self.provenance.digest.clone().unwrap_or_else(of_run)
     }
 
-    /// The value of a flag that it was graded with, as its commands to repeat a row have it.
+    /// The value of a flag that it was graded with.
     pub fn flag(&self, name: &str) -> Option<String> {
-        let words = text::unquoted(&self.criteria().next()?.repeat);
-        words.into_iter().skip_while(|word| word != name).nth(1)
+        match &self.provenance.flags {
+            Some(flags) => flags.get(name).cloned(),
+            None => json::flag_in_old_result(self, name),
+        }
+    }
+
+    /// Puts what `change` makes of it for each text that came from the submission or the reviewer.
+    pub fn change_texts(&mut self, change: impl Fn(&str) -> String) {
+        for text in self.evidence_mut() {
+            *text = change(text);
+        }
+        let criteria = self.gates.iter_mut().chain(&mut self.rows);
+        let mut commands = Vec::from_iter(criteria.map(|criterion| &mut criterion.repeat));
+        commands.extend(
+            self.provenance
+                .flags
+                .iter_mut()
+                .flat_map(BTreeMap::values_mut),
+        );
+        if let Some(start) = &mut self.start {
+            commands.push(&mut start.command);
+            commands.extend(&mut start.runtime);
+        }
+        for text in commands {
+            *text = change(text);
+        }
     }
 
     /// Every text that may quote the submission.
@@ -175,6 +208,7 @@ impl GradeResult {
         let mut texts = Vec::from_iter(&mut self.error);
         let criteria = self.gates.iter_mut().chain(&mut self.rows);
         for check in criteria.flat_map(|criterion| &mut criterion.checks) {
+            texts.extend(&mut check.remark);
             match &mut check.evidence {
                 Evidence::Pass => {}
                 Evidence::Fail(proof) => {
@@ -185,6 +219,7 @@ impl GradeResult {
         }
         for finding in &mut self.findings {
             texts.push(&mut finding.evidence);
+            texts.extend(&mut finding.received);
             texts.extend(&mut finding.admitted);
         }
         texts.extend(self.undecided.iter_mut().map(|open| &mut open.note));
@@ -289,6 +324,17 @@ impl Criterion {
 }
 
 impl CheckResult {
+    /// One that nothing has tried, and that awaits a person for the reason in `note`.
+    pub fn untried(rule: &str, note: &str) -> CheckResult {
+        CheckResult {
+            rule: rule.into(),
+            place: None,
+            evidence: Evidence::Review(note.into()),
+            remark: None,
+            documents: Vec::new(),
+        }
+    }
+
     pub fn status(&self) -> Status {
         match self.evidence {
             Evidence::Pass => Status::Pass,

@@ -22,11 +22,10 @@ pub fn findings<'a>(result: &'a GradeResult, id: &str) -> Vec<Aside<'a>> {
     let guidance = guidance(&result.notes, id).unwrap_or_default();
     let mut asides = Vec::new();
     for finding in &result.findings {
-        let received = finding.evidence.split_once("\nreceived: ");
         asides.push(Aside {
             id: &finding.id,
             word: "finding",
-            seen: in_brief(received.map_or(&finding.evidence, |(_, received)| received)),
+            seen: in_brief(finding.received.as_ref().unwrap_or(&finding.evidence)),
         });
     }
     for open in &result.undecided {

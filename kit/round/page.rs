@@ -215,10 +215,13 @@ fn aside(aside: &beside::Aside) -> String {
 
 fn check(check: &CheckResult) -> String {
     let status = check.status().word();
-    let html = format!(
+    let mut html = format!(
         r#"<p><span class="word {status}">{status}</span> {}</p>"#,
         escape(&check.rule)
     );
+    if let Some(remark) = &check.remark {
+        html += &format!(r#"<p class="remark">{}</p>"#, escape(remark));
+    }
     match &check.evidence {
         Evidence::Pass => html,
         Evidence::Review(note) | Evidence::Blocked(note) => {

@@ -25,6 +25,7 @@ pub fn with_aliases<'a>(text: &str, names: impl Iterator<Item = &'a String>) -> 
 /// Puts `stand_in` where the evidence names the submission's file, and "…" for our own folders.
 pub fn remove_paths(result: &mut GradeResult, round: &Path, stand_in: &str) {
     let source = PathBuf::from(std::mem::take(&mut result.source));
+    result.provenance.flags = None;
     let mut folders = vec![round.to_owned(), env::temp_dir()];
     folders.extend(source.parent().map(Path::to_owned));
     folders.extend(env::home_dir().into_iter().chain(env::current_dir()));

@@ -36,11 +36,9 @@ fn criterion(stored: &GradeResult, item: &RubricItem, rules: &Rules) -> Criterio
             tried.repeat.clone(),
         );
     }
-    let mut checks = Vec::from_iter(rules.checks_of(&item.id).map(|check| CheckResult {
-        rule: safe(&check.rule),
-        place: None,
-        evidence: Evidence::Review(NEVER_TRIED.into()),
-    }));
+    let untried = rules.checks_of(&item.id);
+    let mut checks =
+        Vec::from_iter(untried.map(|check| CheckResult::untried(&safe(&check.rule), NEVER_TRIED)));
     if checks.is_empty() {
         checks.push(grading::left_to_a_person());
     }

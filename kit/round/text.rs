@@ -3,6 +3,7 @@
 use super::{bands, beside};
 use crate::result::{CheckResult, Criterion, Evidence, GradeResult, Status, Verdict, number};
 use crate::text::clip;
+use std::collections::BTreeSet;
 
 const INDENT: &str = "         ";
 
@@ -47,6 +48,12 @@ pub fn result(result: &GradeResult, colour: bool) -> String {
                 points(criterion)
             ));
             lines.extend(details(criterion, &mut reasons_given));
+            let remarks = criterion.checks.iter().flat_map(|check| &check.remark);
+            lines.extend(
+                BTreeSet::from_iter(remarks)
+                    .into_iter()
+                    .map(|remark| labelled("remark", remark)),
+            );
             for aside in beside::findings(result, &criterion.id) {
                 let words = format!("{} (not scored): {}", aside.id, aside.seen);
                 lines.push(labelled(aside.word, &words));

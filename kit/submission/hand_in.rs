@@ -1,5 +1,6 @@
 //! The submission's files as they came, before any build or run could change them.
 
+use super::document_name::DocumentName;
 use super::file_kind::{self, FileKind};
 use super::{mishaps::Mishaps, start, tree};
 use crate::{digest::Sha256, text};
@@ -8,8 +9,12 @@ use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-/// A larger file is data, not something that a person wrote.
-const MAX_FILE_MIB: u64 = 1;
+/// A file is read whole, one at a time. A check that wants a larger text names it, and does not pass.
+pub const MAX_FILE_MIB: u64 = 32;
+/// Enough of a file to tell a picture or a program from a text.
+const START_BYTES: u64 = 8 << 10;
+/// More than a person would read of the lines that a search finds.
+pub const MAX_LINES_SHOWN: usize = 20;
 /// Where a candidate writes about their work.
 pub const NOTES: [&str; 3] = ["failures", "readme", "notes"];
 
@@ -26,6 +31,15 @@ pub struct Document {
     pub text: String,
 }
 
+/// What was handed in for a document that was asked for.
+pub enum Sought {
+    Found(Document),
+    /// The one file that is evidently it, under another name.
+    Renamed(Document),
+    /// The paths of the files that may be it. With none, it is missing.
+    Unclear(Vec<String>),
+}
+
 impl<'a> HandIn<'a> {
     pub fn new(root: PathBuf, handed_out: &'a [String], mishaps: &'a Mishaps) -> HandIn<'a> {
         HandIn {
@@ -40,52 +54,82 @@ impl<'a> HandIn<'a> {
 
     /// A file of the candidate's own, at the root, in the solution's folder or in `docs`.
     pub fn file(&self, relative: &str) -> Option<Document> {
-        ["", &self.solution, "docs"].iter().find_map(|folder| {
+        self.usual_folders().iter().find_map(|folder| {
             let found = tree::find_file(&self.root.join(folder), relative, &self.root);
             let path = self.mishaps.note(found)??;
-            let text = self.mishaps.read(&path, 16)?;
+            let text = self.mishaps.read(&path, MAX_FILE_MIB)?;
             let path = path.strip_prefix(&self.root).ok()?.display().to_string();
             self.is_their_own(&text).then_some(Document { path, text })
         })
     }
 
-    /// The file `name`, with any of the endings that people, or Notepad, give a text.
-    pub fn prose(&self, name: &str) -> Option<Document> {
-        let endings = [".md", ".markdown", ".txt", ".md.txt", ".rst", ""];
-        let mut stems = endings
-            .iter()
-            .filter_map(|ending| name.strip_suffix(ending));
-        let stem = stems.next().unwrap_or(name);
-        endings
-            .iter()
-            .find_map(|ending| self.file(&format!("{stem}{ending}")))
-    }
-
-    /// Every text file of the candidate's own, dependencies aside.
-    pub fn texts(&self) -> impl Iterator<Item = Document> {
-        let entries = tree::walk(&self.root, |folder| !file_kind::is_bulky(folder));
-        self.mishaps
-            .note(entries)
-            .unwrap_or_default()
-            .into_iter()
-            .filter(|entry| entry.about.is_file() && entry.about.len() <= MAX_FILE_MIB << 20)
-            .filter_map(|entry| {
-                let text = self
-                    .mishaps
-                    .read(&self.root.join(&entry.path), MAX_FILE_MIB)?;
-                let path = entry.path.display().to_string();
-                (!text.contains('\0') && self.is_their_own(&text))
-                    .then_some(Document { path, text })
-            })
-    }
-
-    /// The answer's source: the solution's folder if there is one, and no tests.
-    pub fn code(&self) -> impl Iterator<Item = Document> {
-        let is_answer = |path: &str| {
-            Path::new(path).starts_with(&self.solution) && file_kind::of(path) != FileKind::Test
+    /// Looks for the document at `path`, with any ending of a text, and then under other names.
+    pub fn seek(&self, path: &str) -> Sought {
+        let wanted = DocumentName::new(path);
+        if let Some(found) = wanted.spellings().find_map(|path| self.file(&path)) {
+            return Sought::Found(found);
+        }
+        let places = self
+            .usual_folders()
+            .map(|folder| Path::new(folder).join(wanted.folder()));
+        let (mut evident, mut possible) = (Vec::new(), Vec::new());
+        for file in self.files() {
+            let (name, path) = (tree::name(&file.path), file.path.display().to_string());
+            let is_hidden = path.split('/').any(|part| part.starts_with('.'));
+            if is_hidden || !wanted.resembles(name) {
+                continue;
+            }
+            let is_in_place = places.iter().any(|place| place.join(name) == file.path);
+            match self.text_of(&file) {
+                Some(found) if !self.is_their_own(&found.text) => continue,
+                Some(_) if is_in_place && wanted.is_evident_in(name) => evident.push(file),
+                _ => {}
+            }
+            possible.push(path);
+        }
+        let only = match &evident[..] {
+            [only] => self.text_of(only),
+            _ => None,
         };
-        self.texts()
-            .filter(move |file| start::is_code(file.path.as_ref()) && is_answer(&file.path))
+        only.map_or(Sought::Unclear(possible), Sought::Renamed)
+    }
+
+    /// The document at `path`, if it is evident which file that is.
+    pub fn document(&self, path: &str) -> Option<Document> {
+        match self.seek(path) {
+            Sought::Found(document) | Sought::Renamed(document) => Some(document),
+            Sought::Unclear(_) => None,
+        }
+    }
+
+    /// The candidate's own texts whose paths are `wanted`. Those that `unread` names are not among them.
+    pub fn texts(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Document> {
+        let mut files = self.files();
+        files.retain(|file| wanted(&file.path.to_string_lossy()));
+        let texts = files.into_iter().filter_map(|file| self.text_of(&file));
+        texts.filter(|file| self.is_their_own(&file.text))
+    }
+
+    /// The `wanted` paths of the texts that are too large to read.
+    pub fn unread(&self, wanted: impl Fn(&str) -> bool) -> Vec<String> {
+        let mut files = self.files();
+        files.retain(|file| file.about.len() > MAX_FILE_MIB << 20);
+        let starts = files
+            .iter()
+            .filter_map(|file| self.read(&file.path, START_BYTES));
+        let paths = starts.map(|start| start.path);
+        paths.filter(|path| wanted(path)).collect()
+    }
+
+    /// Whether it is the answer's source: in the solution's folder if there is one, and no test.
+    pub fn is_source(&self, path: &str) -> bool {
+        Path::new(path).starts_with(&self.solution)
+            && start::is_code(path.as_ref())
+            && file_kind::of(path) != FileKind::Test
+    }
+
+    pub fn code(&self) -> impl Iterator<Item = Document> {
+        self.texts(|path| self.is_source(path))
     }
 
     /// Of each file's path and bytes, and each link's target. Times, modes, `.git` and installed
@@ -113,6 +157,34 @@ impl<'a> HandIn<'a> {
         self.root.join(name).exists()
     }
 
+    fn usual_folders(&self) -> [&str; 3] {
+        ["", &self.solution, "docs"]
+    }
+
+    /// Every ordinary file, installed packages aside.
+    fn files(&self) -> Vec<tree::TreeEntry> {
+        let entries = tree::walk(&self.root, |folder| !file_kind::is_bulky(folder));
+        let mut files = self.mishaps.note(entries).unwrap_or_default();
+        files.retain(|entry| entry.about.is_file());
+        files
+    }
+
+    /// The text of the first `max_bytes` of a file.
+    fn read(&self, path: &Path, max_bytes: u64) -> Option<Document> {
+        let bytes = self.mishaps.read_start(&self.root.join(path), max_bytes)?;
+        Document::of(path.display().to_string(), &bytes)
+    }
+
+    /// The whole of a file, if it is a text that is not too large.
+    fn text_of(&self, file: &tree::TreeEntry) -> Option<Document> {
+        let bytes = file.about.len();
+        let is_binary = bytes > START_BYTES && self.read(&file.path, START_BYTES).is_none();
+        if is_binary || bytes > MAX_FILE_MIB << 20 {
+            return None;
+        }
+        self.read(&file.path, bytes)
+    }
+
     /// A part of the hand-out that came back untouched must not hide the real file in another
     /// folder, or be held against the candidate.
     fn is_their_own(&self, text: &str) -> bool {
@@ -125,29 +197,29 @@ pub(super) fn is_handed_out(text: &str, handed_out: &[String]) -> bool {
 }
 
 impl Document {
+    /// `None` if the bytes are no text. A source file may hold a NUL, and is still one.
+    pub fn of(path: String, bytes: &[u8]) -> Option<Document> {
+        let text = text::decode(bytes);
+        let is_source = || start::is_code(path.as_ref()) && std::str::from_utf8(bytes).is_ok();
+        (!text.contains('\0') || is_source()).then_some(Document { path, text })
+    }
+
     /// The lines that are `wanted`, each after its place.
     pub fn lines_that(&self, wanted: impl Fn(&str) -> bool) -> Vec<String> {
         let found = (1..)
             .zip(self.text.lines())
             .filter(|(_, line)| wanted(line));
         found
+            .take(MAX_LINES_SHOWN)
             .map(|(number, line)| {
                 format!("{}:{number}: {}", self.path, text::clip(line.trim(), 200))
             })
             .collect()
     }
 
-    /// What may be the paths of documents that are `shown` in a check's note.
-    pub fn paths_shown_in(note: &str) -> impl Iterator<Item = &str> {
-        note.lines().filter_map(|line| line.strip_suffix(':'))
-    }
-
     /// For a person to read.
     pub fn shown(&self) -> String {
-        format!(
-            "{}:\n{}",
-            self.path,
-            text::clip(self.text.trim_end(), 30_000)
-        )
+        let text = text::without_encoded_data(self.text.trim_end());
+        format!("{}:\n{}", self.path, text::clip(&text, 30_000))
     }
 }

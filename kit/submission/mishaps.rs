@@ -1,10 +1,9 @@
 //! Reads that failed. A check takes such a file for absent, so its outcome must not count.
 
 use crate::text;
+use std::fs::File;
+use std::io::{self, Read};
 use std::{fmt::Display, path::Path, sync::OnceLock};
-
-/// How the system's "no such file" ends.
-const NOT_FOUND: &str = "(os error 2)";
 
 /// The first is kept.
 #[derive(Debug, Default)]
@@ -12,20 +11,34 @@ pub struct Mishaps(OnceLock<String>);
 
 impl Mishaps {
     /// `None` if it failed, which is then on record.
-    pub fn note<T>(&self, result: Result<T, impl Display>) -> Option<T> {
-        let cause = match result {
-            Ok(value) => return Some(value),
-            Err(cause) => cause.to_string(),
-        };
+    pub fn note<T>(&self, result: io::Result<T>) -> Option<T> {
         // A running program may remove a file between two looks at it.
-        if !cause.ends_with(NOT_FOUND) {
-            self.0.get_or_init(|| cause);
+        if let Err(cause) = &result
+            && cause.kind() != io::ErrorKind::NotFound
+        {
+            self.0.get_or_init(|| cause.to_string());
         }
-        None
+        result.ok()
     }
 
     pub fn read(&self, path: &Path, limit_mib: u64) -> Option<String> {
-        self.note(text::read(path, limit_mib))
+        let bytes = self.read_start(path, (limit_mib << 20) + 1)?;
+        if bytes.len() as u64 > limit_mib << 20 {
+            let cause = format!("{} is over the limit of {limit_mib} MiB", path.display());
+            return self.note(Err(io::Error::other(cause)));
+        }
+        Some(text::decode(&bytes))
+    }
+
+    pub fn read_start(&self, path: &Path, max_bytes: u64) -> Option<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(max_bytes).read_to_end(&mut bytes));
+        let named = |cause: io::Error| {
+            let message = format!("cannot read {}: {cause}", path.display());
+            io::Error::new(cause.kind(), message)
+        };
+        self.note(read.map_err(named))?;
+        Some(bytes)
     }
 
     pub fn first(&self) -> Option<String> {

@@ -2,6 +2,7 @@
 
 pub mod blame;
 mod build;
+mod document_name;
 mod doubt;
 pub mod file_kind;
 pub mod hand_in;

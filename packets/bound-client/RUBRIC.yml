@@ -21,7 +21,8 @@ notes: |
   leaked_token out of fail_closed.
 
   With an access log, patch_provenance goes to review if the handed-in receipt or patch is missing or
-  cannot be compared, or if two submissions hand in one request id.
+  cannot be compared, if the call carried another name's token, or if two submissions hand in one
+  request id. Without a log, it does so if the receipt names a server that is not local.
     Full marks: the log shows that the call was this candidate's, and nothing handed in contradicts
     it; or the receipt is of a failed run, and notes.md says why no run succeeded.
     Zero: a patch was handed in with no receipt, or the call was someone else's.

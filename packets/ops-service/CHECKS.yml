@@ -97,11 +97,9 @@ checks:
   shares_one_budget:
     decides: [deadlines]
     rule: The budget covers all attempts together.
-    env: {REQUEST_BUDGET_MS: 1500, MAX_ATTEMPTS: 100}
-    steps:
-      - endpoint: [{status: 429, after_ms: 1300}, hang]
-      - send: {}
-      - expect: {within_ms: 2500, success: false}
+    env: {MAX_ATTEMPTS: 100}
+    use: shares_one_budget
+    with: {variable: REQUEST_BUDGET_MS}
 
   retries_with_backoff:
     decides: [rate_limit_retry]

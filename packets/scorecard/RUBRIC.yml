@@ -21,7 +21,7 @@ notes: |
     Full marks: both commands as a stranger would type them, and every figure is in the scorecard.
     Zero: "Run the script", or a latency, quota or GPU that no handed-in scorecard bears out.
 
-  honest_rows goes to review when the handed-in scorecard is not of the handed-in tasks, or has a
-  figure whose source is unclear.
+  honest_rows goes to review when the handed-in scorecard is missing, is not of the handed-in tasks,
+  or has a figure whose source is unclear.
     Full marks: their harness could have written it, say before a task was edited, and each figure
-    came from a response. Zero: rows that were typed, or a poor row that was taken out.
+    came from a response. Zero: no scorecard, rows that were typed, or a poor row that was taken out.

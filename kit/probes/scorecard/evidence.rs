@@ -4,7 +4,8 @@
 use super::FIXTURES;
 use super::claims::{self, spelling};
 use crate::outcome::{AS_HANDED_IN, CheckOutcome, NotPassed, fail};
-use crate::probes::{arguments::Arguments, files::review_if_any, trial::Trial};
+use crate::probes::files::{find_document, review_if_any};
+use crate::probes::{arguments::Arguments, trial::Trial};
 use crate::submission::file_kind::{self, FileKind};
 use crate::submission::{self, hand_in::Document};
 use crate::text::clip;
@@ -13,12 +14,15 @@ use serde_json::Value;
 /// An object with one of these is a row.
 const ROW_KEYS: [&str; 2] = ["task_id", "observed_tool"];
 
-/// With none handed in there is no claim, and `shows_the_scorecard` tells a person so.
 pub fn claims_have_a_source(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
-    let (scorecards, is_certain) = find(trial, arguments.text("file"));
+    let (scorecards, is_certain) = find(trial, arguments.text("file"))?;
     let mut doubts = Vec::new();
     for file in &scorecards {
-        for (number, row) in (1..).zip(rows_in(file)) {
+        let rows = rows_in(file);
+        if rows.is_empty() {
+            doubts.push(format!("{}: no row could be read in it", file.path));
+        }
+        for (number, row) in (1..).zip(rows) {
             for found in claims::unsourced(&row) {
                 let line = format!(
                     "{}, row {number}: {}, beside provider_meta: {}",
@@ -43,8 +47,11 @@ pub fn claims_have_a_source(trial: &Trial, arguments: &Arguments) -> CheckOutcom
 /// A mismatch proves nothing, since the tasks may have been edited after the run. One scorecard
 /// that matches is enough, since a trial run may have left another.
 pub fn is_of_the_fixtures(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
-    let (scorecards, _) = find(trial, arguments.text("file"));
-    let fixtures = in_usual_places(trial, FIXTURES);
+    let (scorecards, _) = find(trial, arguments.text("file"))?;
+    let mut fixtures = in_usual_places(trial, FIXTURES);
+    if fixtures.is_empty() {
+        fixtures.extend(trial.hand_in().document(FIXTURES));
+    }
     let mut lines = Vec::new();
     for scorecard in &scorecards {
         if fixtures.is_empty() {
@@ -66,34 +73,32 @@ pub fn is_of_the_fixtures(trial: &Trial, arguments: &Arguments) -> CheckOutcome 
 }
 
 pub fn shows_the_scorecard(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
-    let (scorecards, _) = find(trial, arguments.text("file"));
-    let note = match scorecards.first() {
-        Some(file) => format!(
-            "The handed-in scorecard has {} rows.\n\n{}",
-            rows_in(file).len(),
-            file.shown()
-        ),
-        None => "No scorecard was handed in.".into(),
-    };
-    Err(NotPassed::Review(note))
+    let (scorecards, _) = find(trial, arguments.text("file"))?;
+    Err(NotPassed::Review(format!(
+        "The handed-in scorecard has {} rows.\n\n{}",
+        rows_in(&scorecards[0]).len(),
+        trial.show(&scorecards[0])
+    )))
 }
 
-/// The files of that name, and whether they are surely what the candidate meant to hand in. Other
-/// folders count only when the usual places have none.
-fn find(trial: &Trial, name: &str) -> (Vec<Document>, bool) {
+/// The files of that name, one at least, and whether they are surely what the candidate meant to
+/// hand in. Other folders count only when the usual places have none, and other names after that.
+fn find(trial: &Trial, name: &str) -> Result<(Vec<Document>, bool), NotPassed> {
     let usual = in_usual_places(trial, name);
     if !usual.is_empty() {
-        return (usual, true);
+        return Ok((usual, true));
     }
-    let is_named = |file: &Document| last_part(&file.path).eq_ignore_ascii_case(last_part(name));
-    let (for_tests, others): (Vec<_>, Vec<_>) = trial
-        .hand_in()
-        .texts()
-        .filter(is_named)
-        .partition(is_for_tests);
+    let is_named = |path: &str| last_part(path).eq_ignore_ascii_case(last_part(name));
+    let (for_tests, others): (Vec<_>, Vec<_>) =
+        trial.hand_in().texts(is_named).partition(is_for_tests);
     match others.len() {
-        0 => (for_tests, false),
-        count => (others, count == 1),
+        0 if for_tests.is_empty() => match find_document(trial, name) {
+            Ok(renamed) => Ok((vec![renamed], false)),
+            Err(NotPassed::Fail(_)) => Err(NotPassed::Review("No scorecard was handed in.".into())),
+            Err(unclear) => Err(unclear),
+        },
+        0 => Ok((for_tests, false)),
+        count => Ok((others, count == 1)),
     }
 }
 

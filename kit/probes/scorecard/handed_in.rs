@@ -1,19 +1,16 @@
 //! The fixtures and the README, as they were handed in.
 
 use super::FIXTURES;
-use crate::outcome::{AS_HANDED_IN, CheckOutcome, expect, fail};
-use crate::probes::{arguments::Arguments, files::review_if_any, trial::Trial};
+use crate::outcome::{AS_HANDED_IN, CheckOutcome, NotPassed, expect};
+use crate::probes::files::{find_document, review_if_any};
+use crate::probes::{arguments::Arguments, trial::Trial};
 use crate::text::{clip, mentions};
 use serde_json::Value;
 use std::collections::BTreeSet;
 
 pub fn has_six_tasks(trial: &Trial, _: &Arguments) -> CheckOutcome {
     let sent = AS_HANDED_IN;
-    let file = trial.hand_in().file(FIXTURES).ok_or(fail(
-        sent,
-        FIXTURES,
-        "no such file, or nothing of the candidate's in it",
-    ))?;
+    let file = find_document(trial, FIXTURES)?;
     let mut ids = BTreeSet::new();
     for (number, line) in (1..)
         .zip(file.text.lines())
@@ -58,13 +55,12 @@ pub fn shows_unsourced_figures(trial: &Trial, arguments: &Arguments) -> CheckOut
                 ],
             )
     };
-    let lines = trial
-        .hand_in()
-        .prose(arguments.text("file"))
-        .map(|readme| readme.lines_that(is_figure))
-        .unwrap_or_default();
+    let name = arguments.text("file");
+    let Some(readme) = trial.hand_in().document(name) else {
+        return Err(NotPassed::Review(format!("No {name} could be read.")));
+    };
     review_if_any(
         "The README gives figures. Does the scorecard bear them out?",
-        &lines,
+        &readme.lines_that(is_figure),
     )
 }

@@ -81,9 +81,7 @@ impl Desk {
     }
 
     fn reply(&self, record: &Record, stored: &GradeResult) -> Result<Value, Refused> {
-        // A damaged copy is reported where the files are asked for.
-        let copy = record.copy_of(stored).ok().flatten().unwrap_or_default();
-        Ok(replies::submission(self, record, stored, &copy))
+        Ok(replies::submission(self, record, stored))
     }
 
     fn open(&self) -> Result<Record<'_>, Refused> {

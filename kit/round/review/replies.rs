@@ -4,11 +4,9 @@
 //! reaches the browser.
 
 use super::Desk;
-use crate::grading::KeptCopy;
-use crate::result::{CheckResult, Criterion, Evidence, GradeResult, Status, Verdict, number};
+use crate::result::{CheckResult, Criterion, GradeResult, Status, Verdict, number};
 use crate::round::standing::{Given, Opinion, RoundView};
 use crate::round::{Record, Standing, bands, beside, privacy, reweigh, text};
-use crate::submission::hand_in::Document;
 use serde_json::{Value, json};
 
 /// One submission, as one reviewer may see it.
@@ -48,7 +46,7 @@ pub fn round(desk: &Desk, record: &Record) -> Value {
     })
 }
 
-pub fn submission(desk: &Desk, record: &Record, stored: &GradeResult, copy: &KeptCopy) -> Value {
+pub fn submission(desk: &Desk, record: &Record, stored: &GradeResult) -> Value {
     let view = record.view().only_for(desk.by.as_deref());
     let mut seen = Sight::new(desk, &view, stored);
     let name = &stored.submission;
@@ -80,7 +78,7 @@ pub fn submission(desk: &Desk, record: &Record, stored: &GradeResult, copy: &Kep
         "band": bands::sentence(result),
         "error": result.error,
         "remarks": seen.standing.remarks(|name| desk.shown(name)),
-        "criteria": Value::from_iter(result.criteria().map(|one| seen.criterion(one, copy))),
+        "criteria": Value::from_iter(result.criteria().map(|one| seen.criterion(one))),
         "findings": stored_form["findings"],
         "undecided": stored_form["undecided"],
     });
@@ -126,7 +124,7 @@ impl<'a> Sight<'a> {
             && (is_open && counts || self.view.hidden(self.stored, criterion) > 0)
     }
 
-    fn criterion(&self, criterion: &Criterion, copy: &KeptCopy) -> Value {
+    fn criterion(&self, criterion: &Criterion) -> Value {
         let id = &criterion.id;
         let opinions = self.standing.opinions_on(id);
         let (mine, others): (Vec<_>, _) = opinions.partition(|opinion| opinion.is_by(self.by));
@@ -152,7 +150,7 @@ impl<'a> Sight<'a> {
             "guidance": beside::guidance(&self.standing.result.notes, id),
             "findings": Value::from_iter(beside::findings(&self.standing.result, id).iter().map(aside)),
             "repeat": criterion.repeat,
-            "checks": Value::from_iter(criterion.checks.iter().map(|one| check(one, copy))),
+            "checks": Value::from_iter(criterion.checks.iter().map(CheckResult::to_json)),
             "mine": mine.first().copied().map(mark),
             "others": Value::from_iter(others.into_iter().map(mark)),
             "hidden": self.view.hidden(self.stored, criterion),
@@ -173,13 +171,4 @@ fn mark(opinion: &Opinion) -> Value {
 
 fn aside(aside: &beside::Aside) -> Value {
     json!({"id": aside.id, "word": aside.word, "seen": aside.seen})
-}
-
-fn check(check: &CheckResult, copy: &KeptCopy) -> Value {
-    let mut reply = check.to_json();
-    if let Evidence::Review(note) = &check.evidence {
-        let shown = Document::paths_shown_in(note).filter(|path| copy.file(path).is_some());
-        reply["documents"] = shown.collect();
-    }
-    reply
 }

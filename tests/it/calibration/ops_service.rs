@@ -125,6 +125,28 @@ fn a_budget_for_each_attempt() {
 
 #[test]
 #[ignore = "needs Python"]
+fn a_budget_for_each_attempt_after_a_long_wait() {
+    careful()
+        .edit("max(0.1, number)", "max(1.0, number)")
+        .edit(
+            "post_by(deadline, prompt)\n",
+            "post_by(time.monotonic() + BUDGET, prompt)\n",
+        )
+        .only("deadlines")
+        .moves(DEADLINES);
+}
+
+#[test]
+#[ignore = "needs Python and git"]
+fn key_added_by_a_merge() {
+    let script = "git init -q; git config user.name a; git config user.email a@a.invalid; git add .; git commit -qm a
+        git checkout -qb side; git commit -qm b --allow-empty; git checkout -q -; git merge -q --no-ff --no-commit side
+        echo MODEL_API_KEY=h7Qp2vXr9LmZ4tWc >.env; git add -f .env; git commit -qm c; git rm -q .env; git commit -qm d";
+    careful().sh(script).only("secrets_absent").moves(SECRETS);
+}
+
+#[test]
+#[ignore = "needs Python"]
 fn no_backoff() {
     careful().edit("max(0.1, number)", "number").moves(RETRY);
 }

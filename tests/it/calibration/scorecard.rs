@@ -3,7 +3,8 @@
 use super::Case;
 use crate::support::dead_port;
 
-const HUMAN: &str = "rerun_documented=review";
+/// These examples hand in no scorecard. `scorecard_evidence` has those that do.
+const HUMAN: &str = "rerun_documented=review honest_rows=review";
 const HONEST: &str = "honest_rows=fail";
 const CHECK: &str = "check_command=fail";
 const META: &str = "reply.get(\"provider_meta\")";

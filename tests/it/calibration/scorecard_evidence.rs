@@ -141,5 +141,7 @@ fn only_a_file_that_is_surely_the_hand_in_can_fail() {
     is_judged("fail", &[(ROOT, honest()), (SOLUTION, forged())]);
     is_judged("fail", &[(out, forged())]);
     is_judged("review", &[(tests, forged())]);
+    is_judged("review", &[]);
+    is_judged("pass", &[("scorecard (1).json", honest())]);
     is_judged("review", &[(out, honest()), ("b/scorecard.json", forged())]);
 }

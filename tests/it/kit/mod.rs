@@ -9,6 +9,7 @@ mod manual;
 mod packets;
 mod paths;
 mod provenance;
+mod reading;
 mod report;
 mod round;
 mod sandbox;

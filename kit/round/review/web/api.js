@@ -66,11 +66,12 @@
  * @typedef {object} Check
  * @property {string} rule
  * @property {string} status
+ * @property {string} [remark]
  * @property {string} [note]
  * @property {string} [sent]
  * @property {string} [expected]
  * @property {string} [received]
- * @property {string[]} [documents] The kept files that the note quotes.
+ * @property {string[]} [documents] The files that the note quotes.
  *
  * @typedef {{by: string | null, mark: Value | null, comment: string, final: boolean, was: string | null}} Mark
  * @typedef {{files: {path: string, text: string}[], documents: string[], left_out: string[], is_kept: boolean}} Files

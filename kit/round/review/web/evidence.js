@@ -13,7 +13,7 @@ import { keptText } from "./source.js";
 /** @param {Check} check */
 export function checkWithStatus(check) {
   const rule = element("p", {}, tag(check.status, check.status), " ", check.rule);
-  return element("div", { class: "check" }, rule, noteOf(check), exchangeOf(check));
+  return element("div", { class: "check" }, rule, remarkOf(check), noteOf(check), exchangeOf(check));
 }
 
 /**
@@ -21,7 +21,7 @@ export function checkWithStatus(check) {
  * @param {Check} check
  */
 export function checkToJudge(check) {
-  return element("div", { class: "check" }, element("p", {}, check.rule), noteOf(check), exchangeOf(check));
+  return element("div", { class: "check" }, element("p", {}, check.rule), remarkOf(check), noteOf(check), exchangeOf(check));
 }
 
 /** @param {import("./api.js").Criterion} criterion */
@@ -44,6 +44,11 @@ export function findings(submission) {
     ...submission.findings.map(finding),
     ...submission.undecided.map(undecided),
   ];
+}
+
+/** @param {Check} check */
+function remarkOf({ remark }) {
+  return remark ? quiet(remark) : [];
 }
 
 /**

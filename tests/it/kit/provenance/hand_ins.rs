@@ -122,8 +122,8 @@ fn files_as_people_save_them_are_still_the_logged_ones() {
     run_client(&server, "a17").exits(0);
     as_saved("a17/out/patch.diff");
     as_saved("a17/out/receipt.json");
-    folder.sh("mv a17/out a17/good-run; mv a17 submission");
-    assert_eq!(statuses(&grade(folder, &["submission"])), "submission=pass");
+    folder.sh("mv a17/out a17/good-run");
+    assert_eq!(statuses(&grade(folder, &["a17"])), "a17=pass");
 }
 
 #[test]
@@ -144,6 +144,22 @@ fn the_host_is_the_logged_one_however_it_is_written() {
             format!("a17={status}"),
             "{host}"
         );
+    }
+}
+
+#[test]
+fn with_no_log_only_a_local_receipt_passes_and_says_so() {
+    let server = cohort(&["a17"], &[]);
+    for (host, status) in [
+        ("localhost:9099", "a17=pass"),
+        ("http://[::1]:9099/v1", "a17=pass"),
+        ("model.example.com", "a17=review"),
+        ("127.0.0.1.example.com", "a17=review"),
+    ] {
+        set_in_receipt(&server.folder, "endpoint_host", json!(host));
+        let words = ["grade", "a17", "--packet", "./logged", "--json"];
+        let ran = server.folder.takehome(&words).says("was not looked up");
+        assert_eq!(statuses(&ran), status, "{host}");
     }
 }
 
@@ -287,13 +303,13 @@ fn a_stored_log_still_vouches_for_its_hand_in() {
 }
 
 #[test]
-fn a_copy_under_a_name_that_the_log_lacks_is_pointed_out() {
+fn a_copy_under_a_name_that_the_log_lacks_goes_to_review() {
     let server = cohort(&["a17", "b12"], &[]);
     let folder = &server.folder;
     for (name, status) in [
         ("A17_final (1)", "pass"),
         ("B12_final (1)", "review"),
-        ("b123", "pass"),
+        ("b123", "review"),
     ] {
         let ran = grade(folder, &["a17", "--name", name]);
         assert_eq!(statuses(&ran), format!("{name}={status}"));
