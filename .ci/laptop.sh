@@ -28,7 +28,7 @@ shows 'a17/stand_in.py' takehome new a17 --packet ./tickets
 shows '^usage: stand_in.py' python3 a17/stand_in.py --help
 cp -R /answer/. a17
 tar -czf a17.tar.gz a17
-shows '^14 of 20 points proved' takehome grade a17.tar.gz --packet ./tickets --out results --sandbox require
+shows '^14 of 20 points proved' takehome grade a17.tar.gz --packet ./tickets --out results
 
 coproc { exec takehome review results --by lead; }
 trap 'kill "$COPROC_PID"' EXIT

@@ -41,8 +41,8 @@ They were built from the source beside them, which is commit $(git -C "$root" re
 Keep the programs together, since a replay looks for its sample beside takehome.
 
 To grade a submission, this machine needs its language and its packages. Without them the verdict
-is "error", which is not held against the candidate. A zip needs unzip, and the sandbox needs
-bubblewrap. README.md leads to the manual.
+is "error", which is not held against the candidate. A zip needs unzip, and grade needs
+bubblewrap for its sandbox. README.md leads to the manual.
 NOTE
 }
 

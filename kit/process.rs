@@ -6,7 +6,8 @@
 
 use crate::random::Random;
 use std::io::{self, Read, Write};
-use std::os::unix::process::CommandExt;
+use std::os::fd::OwnedFd;
+use std::os::unix::{fs::PermissionsExt, process::CommandExt};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, JoinHandle};
@@ -69,20 +70,21 @@ impl Process {
         command
             .envs(env::vars_os().filter(|(name, _)| is_mark(name)))
             .env(&mark, "1");
+        let ((stdout, to_stdout), (stderr, to_stderr)) = (open_pipe()?, open_pipe()?);
         command
             .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+            .stdout(to_stdout)
+            .stderr(to_stderr);
         let spawned = command.process_group(keeper.id() as i32).spawn();
+        // The command would keep our copies of the writing ends open.
+        command.stdout(Stdio::null()).stderr(Stdio::null());
         // With no child the keeper has nothing to report.
-        let mut child = spawned.inspect_err(|_| drop(keeper.wait()))?;
-        let stdout = Stream::collect(child.stdout.take().expect("piped"));
-        let stderr = Stream::collect(child.stderr.take().expect("piped"));
+        let child = spawned.inspect_err(|_| drop(keeper.wait()))?;
         Ok(Process {
             keeper,
             child,
             mark,
-            streams: [stdout, stderr],
+            streams: [stdout, stderr].map(Stream::collect),
         })
     }
 
@@ -213,6 +215,15 @@ impl Drop for Process {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+/// A child that runs as another user can open this again, as `>/dev/stderr` does.
+fn open_pipe() -> io::Result<(fs::File, io::PipeWriter)> {
+    let (reader, writer) = io::pipe()?;
+    let reader = fs::File::from(OwnedFd::from(reader));
+    // Only on Linux does a pipe have a mode, and only there does it matter.
+    let _ = reader.set_permissions(fs::Permissions::from_mode(0o666));
+    Ok((reader, writer))
 }
 
 impl Stream {

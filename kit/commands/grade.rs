@@ -15,9 +15,10 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
     let paths = operands::existing(&args.operands).map_err(Quit::Usage)?;
     let jobs = options::jobs(args, paths.len())?;
     check_flags(args, paths.len()).map_err(Quit::Usage)?;
+    let is_sandboxed = options::wants_sandbox(args, "require")?;
     let round = args.get("--out").map(|out| round(args, out));
     let round = round.transpose().map_err(Quit::Usage)?;
-    let (options, sources) = prepare(args, paths, jobs, round.as_ref())?;
+    let (options, sources) = prepare(args, paths, jobs, round.as_ref(), is_sandboxed)?;
     let junit_error = |cause| Quit::Usage(format!("cannot write the --junit file: {cause}"));
     // Opened now, so that a wrong path does not cost a whole run.
     let junit = args
@@ -66,12 +67,13 @@ fn prepare(
     mut paths: Vec<(PathBuf, String)>,
     jobs: usize,
     round: Option<&Round>,
+    is_sandboxed: bool,
 ) -> Result<(Options, Vec<Source>), Quit> {
     let mut record = round
         .map(Round::open_without_rules)
         .transpose()
         .map_err(Quit::Usage)?;
-    let mut options = read_options(args, jobs, record.as_ref())?;
+    let mut options = read_options(args, jobs, record.as_ref(), is_sandboxed)?;
     let out = round.map(|round| round.folder().to_owned());
     options.left_out.extend(out.clone());
     let sources = paths.iter().map(|path| operands::on_disk(&path.0));
@@ -91,7 +93,12 @@ fn prepare(
     Ok((options, sources))
 }
 
-fn read_options(args: &Args, jobs: usize, record: Option<&Record>) -> Result<Options, Quit> {
+fn read_options(
+    args: &Args,
+    jobs: usize,
+    record: Option<&Record>,
+    is_sandboxed: bool,
+) -> Result<Options, Quit> {
     let packet = packet(args, record).map_err(Quit::Usage)?;
     let implied = args
         .get("--out")
@@ -104,7 +111,13 @@ fn read_options(args: &Args, jobs: usize, record: Option<&Record>) -> Result<Opt
         only,
         access_log: access_log.transpose().map_err(Quit::Usage)?,
         wants_access_log: record.is_some_and(Record::uses_an_access_log),
-        ..options::read(args, packet, jobs, &implied.unwrap_or_default())?
+        ..options::read(
+            args,
+            packet,
+            jobs,
+            &implied.unwrap_or_default(),
+            is_sandboxed,
+        )?
     })
 }
 

@@ -1,21 +1,23 @@
 //! The flags that `grade` and `verify` share, checked before anything is run.
 
 use super::{Quit, args::Args};
-use crate::grading::{Options, machine};
+use crate::grading::{Options, machine, machine::Machine};
 use crate::packet::Packet;
 use crate::submission::GivenCommands;
-use crate::submission::sandbox::{self, Sandbox};
+use crate::submission::sandbox::{self, BuildNetwork, Limits, Sandbox};
 use crate::text;
-use crate::{parallel, random::Random, scratch::Scratch};
-use std::io::{self, IsTerminal};
+use crate::{parallel, random::Random};
 
 /// The flags that a repeat of one row needs again.
-const REPEATED: [&str; 7] = [
+const REPEATED: [&str; 10] = [
     "--packet",
     "--rubric",
     "--run",
     "--build",
     "--sandbox",
+    "--build-network",
+    "--max-memory",
+    "--max-disk",
     "--access-log",
     "--name",
 ];
@@ -34,6 +36,7 @@ pub fn read(
     packet: Packet,
     jobs: usize,
     implied: &[(&str, String)],
+    is_sandboxed: bool,
 ) -> Result<Options, Quit> {
     let given = GivenCommands::new(args.get("--run"), args.get("--build"));
     let mut repeated_flags = Vec::new();
@@ -48,9 +51,11 @@ pub fn read(
             .number("--seed", 0..=u64::MAX)?
             .unwrap_or(Random::fresh().below(1_000_000)),
         threads: (machine::room_for_checks().min(10 * parallel::cores()) / jobs).clamp(1, 8),
-        turns: Scratch::new().map_err(Quit::Trouble)?,
+        machine: Machine::watch().map_err(Quit::Trouble)?,
         sandbox: Sandbox {
-            enabled: wants_sandbox(args.get("--sandbox"))?,
+            enabled: is_sandboxed,
+            limits: limits(args)?,
+            build_network: build_network(args)?,
             lent: given.files_named(),
             // A packet's folder holds its answer.
             hidden: packet
@@ -70,34 +75,40 @@ pub fn read(
     })
 }
 
-fn wants_sandbox(mode: Option<&str>) -> Result<bool, Quit> {
-    let mode = mode.unwrap_or("auto");
-    if !["auto", "require", "off"].contains(&mode) {
-        return Err(Quit::Usage(format!(
-            "--sandbox takes auto, require or off, not {mode}"
-        )));
+fn limits(args: &Args) -> Result<Limits, Quit> {
+    let usual = Limits::usual();
+    let given = |flag| args.number(flag, 1..=1 << 30);
+    Ok(Limits {
+        memory_mib: given("--max-memory")?.unwrap_or(usual.memory_mib),
+        disk_mib: given("--max-disk")?.unwrap_or(usual.disk_mib),
+    })
+}
+
+fn build_network(args: &Args) -> Result<BuildNetwork, Quit> {
+    match args.get("--build-network") {
+        None | Some("private") => Ok(BuildNetwork::Private),
+        Some("host") => Ok(BuildNetwork::Host),
+        Some("none") => Ok(BuildNetwork::None),
+        Some(other) => Err(Quit::Usage(format!(
+            "--build-network takes private, host or none, not {other}"
+        ))),
     }
-    if mode == "off" {
-        return Ok(false);
-    }
-    match sandbox::works() {
-        Ok(()) => {
-            // A person is told. A script's stderr stays empty.
-            if let Some(missing) = sandbox::missing_limit()
-                && io::stderr().is_terminal()
-            {
-                text::note(&format!("note: {missing}"));
-            }
-            Ok(true)
-        }
-        Err(cause) if mode == "require" => {
-            Err(Quit::Trouble(format!("--sandbox require: {cause}")))
-        }
-        Err(cause) => {
-            text::note(&format!(
-                "warning: {cause}, so submissions run with your rights and your network"
-            ));
-            Ok(false)
-        }
+}
+
+/// `usual` is the mode when no `--sandbox` is given.
+pub fn wants_sandbox(args: &Args, usual: &str) -> Result<bool, Quit> {
+    match args.get("--sandbox").unwrap_or(usual) {
+        "off" => Ok(false),
+        "require" => sandbox::works().map(|()| true).map_err(|cause| {
+            Quit::Trouble(format!(
+                "nothing was run, because there is no sandbox: {cause}.\nOnly for code that you trust, such as your own, give --sandbox auto or --sandbox off."
+            ))
+        }),
+        "auto" => Ok(sandbox::works()
+            .inspect_err(|cause| text::note(&format!("warning: submissions run with your rights and your network, because {cause}")))
+            .is_ok()),
+        other => Err(Quit::Usage(format!(
+            "--sandbox takes auto, require or off, not {other}"
+        ))),
     }
 }

@@ -1,5 +1,6 @@
 //! One submission's checks: which run when, and where.
 
+use super::tries::{Conditions, Try};
 use super::{machine, worker};
 use crate::outcome::{CheckOutcome, NotPassed};
 use crate::packet::checks::{Check, Method, Needs};
@@ -8,17 +9,12 @@ use crate::probes::exercise::Kind;
 use crate::probes::trial::{Footnotes, Trial};
 use crate::probes::{kept::Kept, logged_call::Lookup, steps};
 use crate::result::IssuedCall;
-use crate::submission::{Submission, blame};
-use crate::{
-    parallel,
-    random::Random,
-    text::{mentions, safe},
-};
+use crate::submission::{BuildReport, Doubt, Submission, work_dir::WorkDir};
+use crate::{parallel, random::Random, text::safe};
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
-
-/// In the evidence of a miss that a busy machine could have caused.
-const TIME_SIGNS: [&str; 3] = ["within", "still running", " ms"];
+use std::time::Instant;
 
 /// All that a check depends on.
 pub struct Job<'a> {
@@ -32,30 +28,35 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// Runs the first check, and then the `wanted` ones on some threads. `built` is an error when
-    /// there is nothing to start.
+    /// Runs the first check, and then the `wanted` ones on some threads.
     pub fn run_checks(
         &self,
         wanted: &[&Check],
-        built: CheckOutcome,
+        build: &BuildReport,
+        conditions: &Conditions,
         threads: usize,
     ) -> Vec<CheckOutcome> {
-        let first = built.and_then(|()| self.run_first());
-        let first = first.map_err(|miss| self.with_doubt(miss));
-        let threads = if self.submission.learn_if_pinned() {
-            1
-        } else {
-            threads
-        };
-        let (sharing, apart): (Vec<&Check>, Vec<&Check>) = wanted
-            .iter()
-            .partition(|check| check.shares && first.is_ok());
+        let first = build
+            .outcome
+            .clone()
+            .and_then(|()| self.run_first(conditions));
+        let first = first.map_err(|miss| self.with_doubt(miss, build.doubt.as_ref()));
+        let copies = self
+            .submission
+            .runnable
+            .as_ref()
+            .map(|runnable| runnable.copies.most);
+        let threads = threads.min(copies.unwrap_or(threads));
+        // A shared server keeps its copy while a check with other variables needs one too.
+        let may_share = first.is_ok() && copies != Some(1);
+        let (sharing, apart): (Vec<&Check>, Vec<&Check>) =
+            wanted.iter().partition(|check| check.shares && may_share);
         let mut groups = vec![sharing];
         groups.extend(apart.into_iter().map(|check| vec![check]));
         let outcomes = parallel::map(&groups, threads, |group| match group[..] {
             [] => Vec::new(),
-            [check] => vec![self.run_after(&first, check)],
-            _ => self.run_together(group),
+            [check] => vec![self.run_after(&first, check, conditions)],
+            _ => self.run_together(group, conditions),
         });
         let mut paired = Vec::from_iter(groups.concat().into_iter().zip(outcomes.concat()));
         paired.sort_by_key(|(check, _)| wanted.iter().position(|other| other.name == check.name));
@@ -64,7 +65,7 @@ impl Job<'_> {
 
     /// Runs checks in this process, one after another. A server is left to the next one only if it
     /// still passes the first check, so that a failure cannot spoil what follows.
-    pub fn run_here(&self, checks: &[&Check]) -> Vec<CheckOutcome> {
+    pub fn run_here(&self, checks: &[&Check]) -> Vec<Try> {
         let kept = Kept::default();
         let kept = (checks.len() > 1).then_some(&kept);
         let mut outcomes = Vec::new();
@@ -72,6 +73,7 @@ impl Job<'_> {
             let still_works = |kept| {
                 let random = Random::named(self.seed, &format!("before {}", check.name));
                 self.try_once(self.rules.checks.first(), random, Some(kept))
+                    .outcome
                     .is_ok()
             };
             if let Some(kept) = kept.filter(|kept| kept.has_server() && !still_works(*kept)) {
@@ -103,8 +105,9 @@ impl Job<'_> {
         })
     }
 
-    fn try_once(&self, check: &Check, random: Random, kept: Option<&Kept>) -> CheckOutcome {
+    fn try_once(&self, check: &Check, random: Random, kept: Option<&Kept>) -> Try {
         let footnotes = Mutex::default();
+        let depends_on_time = AtomicBool::new(false);
         let trial = Trial {
             submission: &self.submission,
             exercise: &self.rules.checks.exercise,
@@ -112,6 +115,7 @@ impl Job<'_> {
             lookup: self.lookup.as_ref(),
             random,
             kept,
+            depends_on_time: &depends_on_time,
             footnotes: &footnotes,
         };
         let outcome = match &check.method {
@@ -121,29 +125,38 @@ impl Job<'_> {
         let footnotes = footnotes.into_inner().expect("no panic");
         let mut by_check = self.footnotes.lock().expect("no panic");
         by_check.insert(check.name.clone(), footnotes);
-        match self.submission.mishaps.first() {
-            Some(cause) => Err(NotPassed::Trouble(cause)),
-            None => outcome,
+        match self.submission.site.mishaps.first() {
+            Some(cause) => Try::trouble(cause),
+            None => Try {
+                outcome,
+                depends_on_time: depends_on_time.load(SeqCst),
+            },
         }
     }
 
     /// A miss on a shared server stands only as a finding. Any other gets a server of its own.
-    fn run_together(&self, checks: &[&Check]) -> Vec<CheckOutcome> {
-        let outcomes = machine::beside_others(|| self.dispatch(checks)).unwrap_or_default();
-        let settle = |(index, check): (usize, &&Check)| match outcomes.get(index) {
-            Some(outcome @ (Ok(()) | Err(NotPassed::Review(_)))) => outcome.clone(),
-            Some(outcome @ Err(NotPassed::Fail(_))) if !self.rules.is_scored(check) => {
-                outcome.clone()
-            }
-            _ => self.run(check),
-        };
-        checks.iter().enumerate().map(settle).collect()
+    fn run_together(&self, checks: &[&Check], conditions: &Conditions) -> Vec<CheckOutcome> {
+        let start = Instant::now();
+        let mut tries = machine::beside_others(|| self.dispatch(checks)).unwrap_or_default();
+        if conditions.stopped.get().is_some() || conditions.machine.shortage_since(start).is_some()
+        {
+            tries.clear();
+        }
+        let mut outcomes = Vec::new();
+        for (index, check) in checks.iter().enumerate() {
+            outcomes.push(match tries.get(index).map(|made| made.outcome.clone()) {
+                Some(outcome @ (Ok(()) | Err(NotPassed::Review(_)))) => outcome,
+                Some(outcome @ Err(NotPassed::Fail(_))) if !self.rules.is_scored(check) => outcome,
+                _ => self.run(check, conditions),
+            });
+        }
+        outcomes
     }
 
     /// A server that answers was started rightly, whatever it answers. Of a command we cannot tell.
-    fn with_doubt(&self, miss: NotPassed) -> NotPassed {
+    fn with_doubt(&self, miss: NotPassed, doubt: Option<&Doubt>) -> NotPassed {
         let is_server = self.rules.checks.exercise.kind == Kind::Server;
-        match (&self.submission.doubt, &miss) {
+        match (doubt, &miss) {
             (None, _) | (_, NotPassed::Trouble(_)) => miss,
             (Some(doubt), NotPassed::Fail(_) | NotPassed::Blocked(_))
                 if is_server && doubt.is_about_starting() =>
@@ -154,28 +167,29 @@ impl Job<'_> {
         }
     }
 
-    fn run_first(&self) -> CheckOutcome {
-        if self.submission.sandbox.enabled {
-            worker::write_job(self)?;
+    fn run_first(&self, conditions: &Conditions) -> CheckOutcome {
+        let outcome = self.run(self.rules.checks.first(), conditions);
+        if matches!(outcome, Err(ref miss) if !matches!(miss, NotPassed::Trouble(_))) {
+            WorkDir::new(&self.submission)?.can_start_anything()?;
         }
-        let first = self.rules.checks.first();
-        match self.run(first) {
-            // Everything hangs on this one, so a miss that proves nothing gets a second try.
-            Err(NotPassed::Blocked(_)) => self.run(first),
-            outcome => outcome,
-        }
+        outcome
     }
 
-    fn run_after(&self, first: &CheckOutcome, check: &Check) -> CheckOutcome {
+    fn run_after(
+        &self,
+        first: &CheckOutcome,
+        check: &Check,
+        conditions: &Conditions,
+    ) -> CheckOutcome {
         if check.is_first {
             return first.clone();
         }
         let Some(obstacle) = obstacle(first, check.needs) else {
-            return self.run(check);
+            return self.run(check, conditions);
         };
         if check.runs_nothing() {
             // The files can still prove a failure, but to pass would count for a dead program.
-            self.run(check)?;
+            self.run(check, conditions)?;
         } else if check.is_for_a_person() && check.needs == Needs::Working {
             return Err(NotPassed::Review(format!(
                 "Not measured: {}",
@@ -185,45 +199,23 @@ impl Job<'_> {
         Err(obstacle.blocking())
     }
 
-    /// A miss counts only if neither our load nor this machine can have caused it.
-    fn run(&self, check: &Check) -> CheckOutcome {
-        let mut outcome = machine::beside_others(|| self.attempt(check));
-        if self.rules.is_scored(check)
-            && miss_of(&outcome).is_some_and(|said| mentions(&said, &TIME_SIGNS))
-        {
-            outcome = machine::alone(|| self.attempt(check));
+    fn run(&self, check: &Check, conditions: &Conditions) -> CheckOutcome {
+        if check.runs_nothing() {
+            return self.run_here(&[check]).remove(0).outcome;
         }
-        if let Some(said) = miss_of(&outcome).filter(|_| !check.runs_nothing()) {
-            machine::is_fit(&self.submission.scratch).map_err(NotPassed::Trouble)?;
-            if let Some(trouble) = blame::trouble_in(&said) {
-                return Err(NotPassed::Trouble(format!("{trouble}: {said}")));
-            }
-        }
-        outcome
+        let is_scored = check.is_first || self.rules.is_scored(check);
+        conditions.settle(is_scored, || match self.dispatch(&[check]) {
+            Ok(mut tries) => tries.remove(0),
+            Err(cause) => Try::trouble(cause),
+        })
     }
 
-    fn attempt(&self, check: &Check) -> CheckOutcome {
-        self.dispatch(&[check])?.remove(0)
-    }
-
-    fn dispatch(&self, checks: &[&Check]) -> Result<Vec<CheckOutcome>, NotPassed> {
-        if self.submission.sandbox.enabled && !checks[0].runs_nothing() {
+    fn dispatch(&self, checks: &[&Check]) -> Result<Vec<Try>, String> {
+        if self.submission.site.sandbox.enabled {
             worker::run_in_sandbox(self, checks)
         } else {
             Ok(self.run_here(checks))
         }
-    }
-}
-
-/// The evidence, if the outcome would cost the candidate something.
-fn miss_of(outcome: &CheckOutcome) -> Option<String> {
-    match outcome {
-        Ok(()) | Err(NotPassed::Review(_) | NotPassed::Trouble(_)) => None,
-        Err(NotPassed::Fail(proof)) => Some(format!(
-            "expected {}\nreceived {}",
-            proof.expected, proof.received
-        )),
-        Err(NotPassed::Blocked(reason) | NotPassed::Dead(reason)) => Some(reason.clone()),
     }
 }
 

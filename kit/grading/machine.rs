@@ -1,14 +1,25 @@
 //! This machine: whether it is fit to judge, and having it to ourselves.
+//!
+//! A program that finds the disk full, or no descriptor, may keep that to itself or lie about it.
+//! So we try both ourselves, all the time.
 
 use crate::process::{self, Process};
-use std::fs::{self, File};
-use std::sync::{LazyLock, RwLock};
-use std::{io, path::Path, time::Duration};
+use crate::scratch::Scratch;
+use std::fs::File;
+use std::io::{self, Write};
+use std::sync::{Arc, LazyLock, Mutex, RwLock, Weak};
+use std::thread;
+use std::time::{Duration, Instant};
 
 /// The check with the most connections needs nearly this many.
 const LEAST_DESCRIPTORS: usize = 256;
 /// What one check costs the grader's own process.
 const DESCRIPTORS_PER_CHECK: usize = 16;
+/// Between two trials. A shorter shortage can go unseen.
+const PAUSE: Duration = Duration::from_millis(20);
+/// For a shortage to pass, as it does when the submission that caused it has been stopped.
+const RECOVERY_TIME: Duration = Duration::from_secs(5);
+static TRIAL_BYTES: [u8; 64 * 1024] = [1; 64 * 1024];
 
 /// Shared by every build and check of the run.
 static IN_USE: RwLock<()> = RwLock::new(());
@@ -18,6 +29,66 @@ static DESCRIPTOR_LIMIT: LazyLock<usize> = LazyLock::new(|| {
         output.stdout.trim().parse().unwrap_or(usize::MAX)
     })
 });
+
+pub struct Machine {
+    /// Where starts wait for their turn, and where the trials write.
+    pub folder: Scratch,
+    /// The latest trial that failed.
+    shortage: Mutex<Option<(Instant, String)>>,
+}
+
+impl Machine {
+    /// It is watched for as long as the value lives.
+    pub fn watch() -> Result<Arc<Machine>, String> {
+        let machine = Arc::new(Machine {
+            folder: Scratch::new()?,
+            shortage: Mutex::new(None),
+        });
+        let watched = Arc::downgrade(&machine);
+        thread::spawn(move || {
+            while let Some(machine) = Weak::upgrade(&watched) {
+                machine.is_fit();
+                drop(machine);
+                thread::sleep(PAUSE);
+            }
+        });
+        Ok(machine)
+    }
+
+    /// What has run short at any time since `start`, if anything has.
+    pub fn shortage_since(&self, start: Instant) -> Option<String> {
+        self.is_fit();
+        let (at, cause) = self.shortage.lock().expect("no panic").clone()?;
+        (at + PAUSE >= start).then_some(cause)
+    }
+
+    /// Returns once the machine is fit again, or has had its time.
+    pub fn let_recover(&self) {
+        process::wait_until(RECOVERY_TIME, || self.is_fit());
+        thread::sleep(2 * PAUSE);
+    }
+
+    fn is_fit(&self) -> bool {
+        let mut shortage = self.shortage.lock().expect("no panic");
+        let Err(cause) = self.try_to_write() else {
+            return true;
+        };
+        let folder = std::env::temp_dir();
+        let words = format!(
+            "this machine ran short of disk or descriptors: in {}, {cause}. Free some, or lower --jobs, and grade again",
+            folder.display()
+        );
+        *shortage = Some((Instant::now(), words));
+        false
+    }
+
+    fn try_to_write(&self) -> io::Result<()> {
+        let path = self.folder.path.join("trial");
+        let mut file = File::create(&path)?;
+        std::fs::remove_file(path)?;
+        file.write_all(&TRIAL_BYTES)
+    }
+}
 
 /// How many checks the descriptors suffice for.
 pub fn room_for_checks() -> usize {
@@ -42,22 +113,4 @@ pub fn beside_others<T>(work: impl FnOnce() -> T) -> T {
 pub fn alone<T>(work: impl FnOnce() -> T) -> T {
     let _whole = IN_USE.write().expect("no panic");
     work()
-}
-
-/// A program that found the disk full, or no descriptor, may have kept that to itself.
-pub fn is_fit(scratch: &Path) -> Result<(), String> {
-    let path = scratch.join(crate::random::Random::fresh().hex());
-    let trial = fs::write(&path, vec![1; 256 * 1024]).and_then(|()| {
-        let held = (0..DESCRIPTORS_PER_CHECK).map(|_| File::open(&path));
-        held.collect::<io::Result<Vec<File>>>()
-    });
-    // If it could not be made, there is nothing to remove.
-    let _ = fs::remove_file(&path);
-    match trial {
-        Ok(_) => Ok(()),
-        Err(cause) => Err(format!(
-            "this machine is not fit to judge: in {}, {cause}",
-            scratch.display()
-        )),
-    }
 }

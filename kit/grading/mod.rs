@@ -5,6 +5,7 @@ mod copy;
 mod job;
 pub mod machine;
 mod score;
+mod tries;
 pub mod worker;
 
 pub use copy::KeptCopy;
@@ -16,11 +17,17 @@ use crate::packet::{Packet, checks::Check};
 use crate::probes::{logged_call::Lookup, masker::Masker, trial::Footnotes};
 use crate::result::{GradeResult, Provenance, StartedWith};
 use crate::scratch::Scratch;
-use crate::submission::{self, GivenCommands, Submission, hand_in::Document, sandbox::Sandbox};
+use crate::submission::{
+    self, BuildReport, GivenCommands, Site, Submission, hand_in::Document, sandbox::Sandbox,
+};
 use crate::text::{self, quoted, safe};
 use job::Job;
+use machine::Machine;
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+use tries::Conditions;
 
 /// How every submission of a run is graded.
 pub struct Options {
@@ -30,8 +37,7 @@ pub struct Options {
     /// Checks at once, for each submission.
     pub threads: usize,
     pub sandbox: Sandbox,
-    /// Where starts wait for their turn.
-    pub turns: Scratch,
+    pub machine: Arc<Machine>,
     /// Folders that may lie inside a submission and are no part of it.
     pub left_out: Vec<PathBuf>,
     pub access_log: Option<Vec<LoggedCall>>,
@@ -81,7 +87,13 @@ pub fn grade(source: &Source, options: &Options) -> Graded {
         masker: Masker::default(),
         footnotes: HashMap::new(),
     };
-    let outcomes = examine(source, options, &wanted, &mut graded).unwrap_or_else(|cause| {
+    let start = Instant::now();
+    let mut examined = examine(source, options, &wanted, &mut graded);
+    if examined.is_err() && options.machine.shortage_since(start).is_some() {
+        options.machine.let_recover();
+        examined = examine(source, options, &wanted, &mut graded);
+    }
+    let outcomes = examined.unwrap_or_else(|cause| {
         graded.result.error = Some(safe(&cause));
         vec![Err(NotPassed::Trouble(cause)); wanted.len()]
     });
@@ -117,27 +129,74 @@ fn examine(
     graded: &mut Graded,
 ) -> Result<Vec<CheckOutcome>, String> {
     machine::has_descriptors()?;
-    let (scratch, packet) = (Scratch::new()?, &options.packet);
-    let mut submission = Submission::new(
-        &scratch.path,
-        &options.turns.path,
-        &options.sandbox,
-        packet.files.handed_out_texts(),
-    );
-    let hand_in = submission.hand_in_path();
+    let scratch = Scratch::new()?;
+    let conditions = Conditions {
+        machine: &options.machine,
+        stopped: &OnceLock::new(),
+    };
+    let limits = options.sandbox.limits;
+    let outcomes = limits.watch(&scratch.path, conditions.stopped, || {
+        let (submission, build) = prepare(source, options, &scratch, &conditions, graded)?;
+        Ok(check(
+            source,
+            options,
+            wanted,
+            (submission, build),
+            &conditions,
+            graded,
+        ))
+    });
+    if let Some(cause) = conditions.stopped.get() {
+        graded.result.error = Some(cause.clone());
+    }
+    outcomes
+}
+
+/// Unpacks and builds it. A build that failed while the machine ran short is an `Err`.
+fn prepare(
+    source: &Source,
+    options: &Options,
+    scratch: &Scratch,
+    conditions: &Conditions,
+    graded: &mut Graded,
+) -> Result<(Submission, BuildReport), String> {
+    let site = Site {
+        scratch: scratch.path.clone(),
+        sandbox: options.sandbox.clone(),
+        handed_out: options.packet.files.handed_out_texts(),
+        turns: options.machine.folder.path.clone(),
+        mishaps: Default::default(),
+    };
+    let (start, hand_in) = (Instant::now(), site.hand_in_path());
     submission::unpack_for(&options.given, &source.path, &hand_in, &options.left_out)?;
-    let digest = submission.hand_in().digest();
+    let digest = site.hand_in().digest();
     graded.result.provenance.digest =
         Some(digest.map_err(|cause| format!("cannot read its files: {cause}"))?);
-    graded.differing_copies = packet.differing_copies(&submission.hand_in_path());
-    let built = machine::beside_others(|| submission.build(&options.given));
-    if built.is_ok() {
-        graded.result.start = Some(StartedWith {
-            command: safe(&submission.run),
-            folder: safe(&submission.folder),
-            runtime: submission.runtime.as_deref().map(safe),
-        });
+    graded.differing_copies = options.packet.differing_copies(&hand_in);
+    let (submission, mut build) =
+        machine::beside_others(|| Submission::build(site, &options.given));
+    if let Some(cause) = conditions.stopped.get() {
+        build.outcome = Err(NotPassed::Trouble(cause.clone()));
+    } else if let (Err(_), Some(cause)) = (&build.outcome, options.machine.shortage_since(start)) {
+        return Err(cause);
     }
+    graded.result.start = submission.runnable.as_ref().map(|runnable| StartedWith {
+        command: safe(&runnable.run),
+        folder: safe(&runnable.folder),
+        runtime: build.runtime.as_deref().map(safe),
+    });
+    Ok((submission, build))
+}
+
+fn check(
+    source: &Source,
+    options: &Options,
+    wanted: &[&Check],
+    (submission, build): (Submission, BuildReport),
+    conditions: &Conditions,
+    graded: &mut Graded,
+) -> Vec<CheckOutcome> {
+    let packet = &options.packet;
     let job = Job {
         rules: &packet.rules,
         seed: options.seed,
@@ -145,7 +204,7 @@ fn examine(
         lookup: options.lookup(source),
         footnotes: Default::default(),
     };
-    let outcomes = job.run_checks(wanted, built, options.threads);
+    let outcomes = job.run_checks(wanted, &build, conditions, options.threads);
     graded.result.provenance.call = job.issued_call(wanted);
     let paired = Vec::from_iter(wanted.iter().copied().zip(outcomes.clone()));
     for plan in packet
@@ -164,7 +223,7 @@ fn examine(
     let shown = footnotes.flat_map(|footnotes| footnotes.documents.clone());
     (graded.copy, graded.masker) = KeptCopy::of(&job.submission, shown.collect());
     graded.result.provenance.notes_digest = graded.copy.notes_digest();
-    Ok(outcomes)
+    outcomes
 }
 
 fn blank_result(source: &Source, options: &Options) -> GradeResult {

@@ -3,69 +3,61 @@
 //! The grader writes the whole job to a file, and starts itself again on that. The worker prints
 //! the outcomes.
 
-use super::job::Job;
+use super::{job::Job, tries::Try};
 use crate::json_object::JsonObject;
 use crate::outcome::{CheckOutcome, NotPassed, Proof};
 use crate::packet::checks::Check;
 use crate::packet::rules::{Blame, Rules};
-use crate::submission::{Submission, sandbox, sandbox::Sandbox};
-use crate::{process::Process, text};
+use crate::process::{Output, Process};
+use crate::submission::sandbox::{self, BuildNetwork, Limits, Sandbox};
+use crate::submission::{Runnable, Site, Submission, copies::Copies};
+use crate::{random::Random, text};
 use serde_json::{Value, json};
-use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering::SeqCst;
+use std::path::PathBuf;
 use std::{env, fs, io, time::Duration};
 
 /// The subcommand that a worker is started with. It is not for people.
 pub const COMMAND: &str = "__check";
 /// Every wait in a check has its own limit. This is the net under them.
 const CHECK_TIME: Duration = Duration::from_secs(300);
-const JOB_FILE: &str = "job.json";
 const MAX_JOB_MIB: u64 = 256;
 
-pub(super) fn write_job(job: &Job) -> io::Result<()> {
-    let Job {
-        rules,
-        seed,
-        submission,
-        lookup: _,
-        footnotes: _,
-    } = job;
-    let written = json!({
-        "rubric": rules.rubric_text,
-        "checks": rules.checks_text,
-        "seed": seed,
-        "submission": write_submission(submission),
-    });
-    fs::write(submission.scratch.join(JOB_FILE), written.to_string())
+pub(super) fn run_in_sandbox(job: &Job, checks: &[&Check]) -> Result<Vec<Try>, String> {
+    let names = Vec::from_iter(checks.iter().map(|check| check.name.as_str()));
+    let broken = |how| format!("the check {} broke down: {how}", names.join(", "));
+    let output = run_worker(job, &names).map_err(|cause| broken(cause.to_string()))?;
+    let mut tries = Vec::new();
+    for line in output.stdout.lines() {
+        let line = serde_json::from_str(line).unwrap_or_default();
+        tries.extend(read_try(JsonObject(&line)));
+    }
+    if tries.len() != checks.len() {
+        return Err(broken(output.summary()));
+    }
+    Ok(tries)
 }
 
-pub(super) fn run_in_sandbox(job: &Job, checks: &[&Check]) -> Result<Vec<CheckOutcome>, NotPassed> {
-    let names = Vec::from_iter(checks.iter().map(|check| check.name.as_str()));
+fn run_worker(job: &Job, names: &[&str]) -> io::Result<Output> {
+    let written = json!({
+        "rubric": job.rules.rubric_text,
+        "checks": job.rules.checks_text,
+        "seed": job.seed,
+        "submission": write_submission(&job.submission),
+    });
+    let name = format!("job-{}.json", Random::fresh().hex());
+    let path = job.submission.site.scratch.join(name);
+    fs::write(&path, written.to_string())?;
     let mut worker = sandbox::outer();
     worker.arg(env::current_exe()?).arg(COMMAND);
-    worker.arg(&job.submission.scratch).args(&names);
-    let output = Process::run(&mut worker, CHECK_TIME)?;
-    let printed = output
-        .stdout
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap_or_default());
-    let outcomes =
-        Vec::from_iter(printed.map_while(|line: Value| read_outcome(JsonObject(&line)).ok()));
-    if outcomes.len() != checks.len() {
-        let (names, ending) = (names.join(", "), output.summary());
-        return Err(NotPassed::Trouble(format!(
-            "the check {names} broke down: {ending}"
-        )));
-    }
-    Ok(outcomes)
+    Process::run(worker.arg(path).args(names), CHECK_TIME)
 }
 
-/// The worker's side. `words` are the scratch folder and the checks' names.
+/// The worker's side. `words` are the job's file and the checks' names.
 pub fn main(words: &[String]) -> Result<(), String> {
-    let [scratch, names @ ..] = words else {
+    let [path, names @ ..] = words else {
         return Err(format!("{COMMAND} is only for the grader itself"));
     };
-    let written = text::read(&Path::new(scratch).join(JOB_FILE), MAX_JOB_MIB)?;
+    let written = text::read(path.as_ref(), MAX_JOB_MIB)?;
     let written: Value = serde_json::from_str(&written).map_err(|cause| cause.to_string())?;
     let fields = JsonObject(&written);
     let rules = Rules::parse(&fields.text("rubric")?, &fields.text("checks")?)
@@ -79,74 +71,73 @@ pub fn main(words: &[String]) -> Result<(), String> {
     };
     let mut checks = Vec::from_iter(&rules.checks.list);
     checks.retain(|check| names.contains(&check.name));
-    for outcome in job.run_here(&checks) {
-        text::say(&write_outcome(&outcome).to_string());
+    for made in job.run_here(&checks) {
+        let mut line = write_outcome(&made.outcome);
+        line["depends_on_time"] = made.depends_on_time.into();
+        text::say(&line.to_string());
     }
     Ok(())
 }
 
-/// Every field is named here, so that a new one cannot be forgotten.
+/// What a check needs of it. A worker is always in the sandbox, and builds nothing.
 fn write_submission(submission: &Submission) -> Value {
-    let Submission {
-        scratch,
-        sandbox,
-        handed_out,
-        run,
-        folder,
-        has_code,
-        turns,
-        // These are for the grader's own process, and each process notes its own mishaps.
-        runtime: _,
-        doubt: _,
-        mishaps: _,
-        honours_port,
-        is_pinned,
-    } = submission;
-    let Sandbox {
-        enabled,
-        lent,
-        hidden,
-    } = sandbox;
+    let (site, sandbox) = (&submission.site, &submission.site.sandbox);
     let texts =
         |paths: &[PathBuf]| Value::from_iter(paths.iter().map(|path| path.to_string_lossy()));
+    let runnable = submission.runnable.as_ref().map(|runnable| {
+        json!({"run": runnable.run, "folder": runnable.folder, "shared": texts(&runnable.copies.shared)})
+    });
     json!({
-        "scratch": scratch.to_string_lossy(),
-        "sandbox": {"enabled": enabled, "lent": texts(lent), "hidden": texts(hidden)},
-        "handed_out": handed_out,
-        "run": run,
-        "folder": folder,
-        "has_code": has_code,
-        "turns": turns.to_string_lossy(),
-        "honours_port": honours_port.load(SeqCst),
-        "is_pinned": is_pinned.load(SeqCst),
+        "scratch": site.scratch.to_string_lossy(),
+        "turns": site.turns.to_string_lossy(),
+        "handed_out": site.handed_out,
+        "lent": texts(&sandbox.lent),
+        "hidden": texts(&sandbox.hidden),
+        "memory_mib": sandbox.limits.memory_mib,
+        "disk_mib": sandbox.limits.disk_mib,
+        "has_code": submission.has_code,
+        "runnable": runnable,
     })
 }
 
 fn read_submission(fields: JsonObject) -> Result<Submission, String> {
-    let sandbox = fields.object("sandbox")?;
-    let paths = |name| {
-        sandbox
-            .texts(name)
-            .map(|texts| texts.into_iter().map(PathBuf::from).collect())
-    };
-    Ok(Submission {
-        scratch: fields.text("scratch")?.into(),
-        sandbox: Sandbox {
-            enabled: sandbox.flag("enabled")?,
-            lent: paths("lent")?,
-            hidden: paths("hidden")?,
+    let sandbox = Sandbox {
+        enabled: true,
+        lent: paths(fields, "lent")?,
+        hidden: paths(fields, "hidden")?,
+        limits: Limits {
+            memory_mib: fields.whole_number("memory_mib")?,
+            disk_mib: fields.whole_number("disk_mib")?,
         },
+        build_network: BuildNetwork::None,
+    };
+    let site = Site {
+        scratch: fields.text("scratch")?.into(),
+        sandbox,
         handed_out: fields.texts("handed_out")?,
+        turns: fields.text("turns")?.into(),
+        mishaps: Default::default(),
+    };
+    let runnable = fields.optional("runnable", JsonObject::object)?;
+    Ok(Submission {
+        site,
+        has_code: fields.flag("has_code")?,
+        runnable: runnable.map(read_runnable).transpose()?,
+        honours_port: false.into(),
+    })
+}
+
+fn read_runnable(fields: JsonObject) -> Result<Runnable, String> {
+    let shared = paths(fields, "shared")?;
+    Ok(Runnable {
         run: fields.text("run")?,
         folder: fields.text("folder")?,
-        has_code: fields.flag("has_code")?,
-        turns: fields.text("turns")?.into(),
-        runtime: None,
-        doubt: None,
-        mishaps: Default::default(),
-        honours_port: fields.flag("honours_port")?.into(),
-        is_pinned: fields.flag("is_pinned")?.into(),
+        copies: Copies { shared, most: 1 },
     })
+}
+
+fn paths(fields: JsonObject, name: &str) -> Result<Vec<PathBuf>, String> {
+    Ok(fields.texts(name)?.into_iter().map(PathBuf::from).collect())
 }
 
 fn write_outcome(outcome: &CheckOutcome) -> Value {
@@ -159,6 +150,13 @@ fn write_outcome(outcome: &CheckOutcome) -> Value {
         Err(NotPassed::Trouble(reason)) => ("trouble", json!(reason)),
     };
     json!({"kind": kind, "detail": detail})
+}
+
+fn read_try(fields: JsonObject) -> Result<Try, String> {
+    Ok(Try {
+        outcome: read_outcome(fields)?,
+        depends_on_time: fields.flag("depends_on_time")?,
+    })
 }
 
 fn read_outcome(fields: JsonObject) -> Result<CheckOutcome, String> {

@@ -4,9 +4,11 @@ use super::{arguments::Arguments, program::Program, trial::Trial};
 use crate::endpoint::script::ScriptWord;
 use crate::outcome::{CheckOutcome, NotPassed, expect, fail};
 use crate::process::Output;
-use crate::submission::server::{IN_USE_SIGNS, ServerPorts, variable_names};
+use crate::submission::server::{ServerPorts, variable_names};
 use crate::text::mentions;
 use std::net::{SocketAddr, TcpListener};
+
+const IN_USE_SIGNS: [&str; 3] = ["already in use", "addrinuse", "address in use"];
 
 pub fn refuses_to_boot(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
     let code = arguments.optional_number("exit").unwrap_or(2) as i32;
@@ -48,14 +50,21 @@ fn server_refuses(trial: &Trial, program: &mut Program, code: i32) -> CheckOutco
     let hold = |port| ["127.0.0.1", "::1"].map(|host| TcpListener::bind((host, port)));
     let _held = Vec::from_iter(ports.numbers().into_iter().map(hold));
     let (_, taken) = start_and_stop(program, &ports)?;
-    let has_tried =
-        mentions(&taken.text(), &IN_USE_SIGNS) && !mentions(&free.text(), &IN_USE_SIGNS);
+    let sent = format!("{sent} and the port taken");
+    let expected = format!("exit {code} again: the variable is checked before the port is touched");
     expect(
-        taken.code() == Some(code) && !has_tried,
-        &format!("{sent} and the port taken"),
-        &format!("exit {code} again: the variable is checked before the port is touched"),
+        taken.code() == Some(code),
+        &sent,
+        &expected,
         &taken.summary(),
-    )
+    )?;
+    if mentions(&taken.text(), &IN_USE_SIGNS) && !mentions(&free.text(), &IN_USE_SIGNS) {
+        return Err(NotPassed::Review(format!(
+            "With its port taken, it seems to complain of that. Does it bind the port before it checks the variable?\n{}",
+            taken.summary()
+        )));
+    }
+    Ok(())
 }
 
 /// Returns where it listened, if it did, and its output.
@@ -64,7 +73,9 @@ fn start_and_stop(
     ports: &ServerPorts,
 ) -> Result<(Option<SocketAddr>, Output), NotPassed> {
     let (process, listened) = ports.start(&program.work_dir, &program.env(&[]))?;
-    Ok((listened, program.work_dir.finish(process)?))
+    let output = program.work_dir.finish(process);
+    program.note_time(listened.is_none() && output.status.is_none());
+    Ok((listened, output))
 }
 
 pub fn listens_on_loopback(trial: &Trial, _: &Arguments) -> CheckOutcome {

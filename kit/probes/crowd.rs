@@ -32,6 +32,12 @@ pub fn serves_a_crowd(trial: &Trial, _: &Arguments) -> CheckOutcome {
         );
         return Err(NotPassed::Review(note));
     }
+    trial.note_time(
+        crowd
+            .exchanges
+            .iter()
+            .any(|exchange| exchange.took >= PATIENCE),
+    );
     let sent = "100 requests at once, while the endpoint answers after 200 ms";
     Err(fail(sent, "100 answers within 5 s", &crowd.describe()))
 }

@@ -171,6 +171,7 @@ impl<'t> Program<'t> {
     pub fn send(&mut self, request: &HttpRequest) -> Result<Exchange, NotPassed> {
         let address = self.server()?.address;
         let mut exchange = self.sender(address)(request);
+        self.note_time(exchange.took >= request.patience);
         exchange.sent += &self.circumstances(&[]);
         if let (Reaction::NoResponse(cause), Some(server)) =
             (&mut exchange.reaction, &mut *self.server)
@@ -229,6 +230,7 @@ impl<'t> Program<'t> {
         let (output, took) = self
             .work_dir
             .run(&arguments, stdin.as_deref(), &env, limit)?;
+        self.note_time(output.status.is_none());
         Ok(Exchange {
             sent: describe_run(&arguments, stdin.as_deref())
                 + &self.circumstances(&changes.variables),
@@ -259,14 +261,16 @@ impl<'t> Program<'t> {
     /// Stops the server if it runs, and starts it in the same copy.
     pub fn restart(&mut self) -> CheckOutcome {
         if let Some(server) = self.server.take() {
-            self.work_dir.finish(server.process)?;
+            self.work_dir.finish(server.process);
         }
         let env = self.env(&[]);
+        self.note_time(true);
         *self.server = Some(RunningServer::start(
             &mut self.work_dir,
             self.trial.exercise.port,
             &env,
         )?);
+        self.note_time(false);
         self.has_crashed = false;
         Ok(())
     }
@@ -289,7 +293,12 @@ impl<'t> Program<'t> {
             return Ok(None);
         };
         std::thread::sleep(AFTERMATH);
-        self.work_dir.finish(server.process).map(Some)
+        Ok(Some(self.work_dir.finish(server.process)))
+    }
+
+    /// See `Trial::note_time`.
+    pub fn note_time(&self, depends_on_time: bool) {
+        self.trial.note_time(depends_on_time);
     }
 
     /// For a probe that has given the endpoint its answers directly.

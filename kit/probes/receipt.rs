@@ -92,6 +92,7 @@ fn next_file(
         Some((_, text)) => format!("a file that is not JSON: {}", clip(&text, 300)),
         None => "no such file, under the root or the solution's folder".into(),
     };
+    trial.note_time(true);
     Err(fail(
         &exchange.sent,
         &format!("a new {name} of valid JSON within 2 s"),
@@ -157,7 +158,7 @@ fn flaw(trial: &Trial, path: &Path) -> Option<String> {
     if !fs::symlink_metadata(path).is_ok_and(|about| about.is_file()) {
         return (!path.exists()).then(|| MISSING.into());
     }
-    match trial.submission.mishaps.read(path, 16) {
+    match trial.submission.site.mishaps.read(path, 16) {
         Some(text) if is_json(text.trim_end()) => None,
         Some(text) => Some(format!(
             "a torn file of {} bytes: {}",

@@ -14,6 +14,7 @@ pub fn ends_on_sigterm(trial: &Trial, _: &Arguments) -> CheckOutcome {
     program.ask(&[ScriptWord::Ok.into()])?;
     let server = program.server()?;
     server.process.signal("TERM");
+    trial.note_time(true);
     expect(
         wait_until(TERM_GRACE, || server.is_dead()),
         "SIGTERM to its process group",

@@ -5,6 +5,7 @@ use super::{kept::Kept, logged_call::Lookup};
 use crate::random::Random;
 use crate::submission::Submission;
 use crate::submission::hand_in::{Document, HandIn};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 pub struct Trial<'a> {
@@ -17,6 +18,7 @@ pub struct Trial<'a> {
     pub random: Random,
     /// For a check that shares its server with others.
     pub kept: Option<&'a Kept>,
+    pub depends_on_time: &'a AtomicBool,
     pub footnotes: &'a Mutex<Footnotes>,
 }
 
@@ -29,6 +31,12 @@ pub struct Footnotes {
 }
 
 impl Trial<'_> {
+    /// Whether what was seen last is a wait that ran out, or a time that we judge. A busy machine
+    /// can cause such a miss, so it is tried again alone.
+    pub fn note_time(&self, depends_on_time: bool) {
+        self.depends_on_time.store(depends_on_time, SeqCst);
+    }
+
     pub fn hand_in(&self) -> HandIn<'_> {
         self.submission.hand_in()
     }

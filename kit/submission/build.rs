@@ -1,20 +1,16 @@
-//! Builds a submission once, and leaves a master that is cheap to copy for each check.
-//!
-//! In the scratch folder, `hand-in` is the submission as it came, `copy` is where it is built,
-//! `master` is the result, and `shared` holds the bulky parts that every copy links to.
+//! Builds a submission once, in the first of its copies.
 //!
 //! A failed build is judged by which step failed, and by what we then measure. Nothing here
 //! searches what a step printed.
 
 use super::doubt::Doubt;
-use super::sandbox::{self, Launch, Sandbox};
+use super::sandbox::{self, Launch};
 use super::start::{self, BuildStep, Start, TOOL_SETTINGS, Work, cargo, shell};
-use super::{file_kind, tree};
+use super::{Site, copies, file_kind, tree};
 use crate::outcome::NotPassed;
 use crate::process::{Output, Process};
 use crate::scratch;
 use crate::text::{clip, quoted};
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{env, fs, io};
@@ -41,18 +37,16 @@ pub struct Built {
 }
 
 struct Builder<'a> {
-    hand_in: PathBuf,
+    site: &'a Site,
     work_dir: PathBuf,
-    sandbox: &'a Sandbox,
     start: &'a Start,
     deadline: Instant,
 }
 
-pub fn build(scratch: &Path, sandbox: &Sandbox, start: &Start) -> io::Result<Built> {
+pub fn build(site: &Site, start: &Start) -> io::Result<Built> {
     let builder = Builder {
-        hand_in: scratch.join("hand-in"),
-        work_dir: scratch.join("copy"),
-        sandbox,
+        site,
+        work_dir: copies::first(&site.scratch),
         start,
         deadline: Instant::now() + BUILD_TIME,
     };
@@ -65,9 +59,6 @@ pub fn build(scratch: &Path, sandbox: &Sandbox, start: &Start) -> io::Result<Bui
     };
     if run.is_ok() {
         doubt = builder.missing_tool(&start.launcher)?.or(doubt);
-        scratch::unlock(&builder.work_dir);
-        share_bulky(&builder.work_dir, &scratch.join("shared"))?;
-        tree::copy_all(&builder.work_dir, &scratch.join("master"))?;
     }
     if start.is_guess && doubt.is_none() {
         doubt = Some(Doubt::Guess(start.command("")));
@@ -92,10 +83,10 @@ impl Builder<'_> {
         let is_wanted = |path: &Path| {
             !self.start.fills_node_modules || tree::name(path) != file_kind::NODE_MODULES
         };
-        let mut entries = tree::walk(&self.hand_in, is_wanted)?;
+        let mut entries = tree::walk(&self.site.hand_in_path(), is_wanted)?;
         let count = entries.len();
         entries.retain(|entry| is_wanted(&entry.path));
-        tree::copy(&entries, &self.hand_in, &app)?;
+        tree::copy(&entries, &self.site.hand_in_path(), &app)?;
 
         let outcome = self.run_steps(&self.start.build);
         let Err(NotPassed::Trouble(_)) = outcome else {
@@ -105,7 +96,7 @@ impl Builder<'_> {
             // The packages that were handed in are now all that there is.
             scratch::unlock(&self.work_dir);
             fs::remove_dir_all(&app)?;
-            tree::copy_all(&self.hand_in, &app)?;
+            tree::copy_all(&self.site.hand_in_path(), &app)?;
             return self.run_steps(&self.start.build).or(outcome);
         }
         match self.run_steps(&self.start.plain_build) {
@@ -115,9 +106,10 @@ impl Builder<'_> {
     }
 
     fn run_steps(&self, steps: &[BuildStep]) -> Result<String, NotPassed> {
+        self.site.sandbox.give_all_away(&self.work_dir)?;
         let mut printed = String::new();
         for step in steps {
-            let lend = if self.sandbox.enabled {
+            let lend = if self.site.sandbox.enabled {
                 lend_crates()
             } else {
                 String::new()
@@ -154,14 +146,17 @@ impl Builder<'_> {
                 output.stdout = errors;
                 is_own
             }
-            Work::Script => shell::installers(&step.calls).is_empty(),
+            Work::Script => {
+                self.site.sandbox.gives_a_network() && shell::installers(&step.calls).is_empty()
+            }
         };
         let failed = format!("{} failed: {}", clip(&step.command, 200), output.summary());
         Ok(match self.missing_tool(&step.text())? {
             Some(doubt) => doubt.explain(&NotPassed::Dead(failed)),
             None if is_proof => NotPassed::Dead(format!("the build's step {failed}")),
             None => NotPassed::Trouble(format!(
-                "the build failed where it may have been installing, which proves nothing against the candidate. {INSTALL_REMEDY}.\n{failed}"
+                "the build failed where it may have been installing, which proves nothing against the candidate. {INSTALL_REMEDY}. {}\n{failed}",
+                self.site.sandbox.network_advice()
             )),
         })
     }
@@ -217,12 +212,14 @@ impl Builder<'_> {
 
     fn run(&self, script: &str, is_build: bool, limit: Duration) -> io::Result<Output> {
         let launch = Launch {
+            scratch: &self.site.scratch,
+            shared: &[],
             work_dir: &self.work_dir,
             folder: &self.start.build_folder,
             script: &format!("{TOOL_SETTINGS}\n{script}"),
             is_build,
         };
-        Process::run(&mut self.sandbox.command(&launch)?, limit)
+        Process::run(&mut self.site.sandbox.command(&launch)?, limit)
     }
 }
 
@@ -238,20 +235,4 @@ fn lend_crates() -> String {
         fi"#,
         caches.join(" ")
     )
-}
-
-/// The links are relative, so they hold from any work folder, inside the sandbox and out.
-fn share_bulky(work_dir: &Path, shared: &Path) -> io::Result<()> {
-    for entry in tree::walk(work_dir, |folder| !file_kind::is_bulky(folder))? {
-        let (path, about) = (&entry.path, &entry.about);
-        if (about.is_dir() && file_kind::is_bulky(path))
-            || (about.is_file() && about.len() > 8 << 20)
-        {
-            fs::create_dir_all(shared.join(path).with_file_name(""))?;
-            fs::rename(work_dir.join(path), shared.join(path))?;
-            let up: PathBuf = path.components().map(|_| "..").collect();
-            symlink(up.join("shared").join(path), work_dir.join(path))?;
-        }
-    }
-    Ok(())
 }

@@ -1,7 +1,7 @@
 //! A stranger's code: unpacking it, working out how it starts, building it and running it.
 
-pub mod blame;
 mod build;
+pub mod copies;
 mod document_name;
 mod doubt;
 pub mod file_kind;
@@ -23,37 +23,55 @@ pub use unpack::{is_git_url, unpack, unpack_for};
 
 use crate::outcome::{CheckOutcome, NotPassed};
 use crate::text::{first_word, quoted, unquoted};
+use copies::Copies;
 use hand_in::{Document, HandIn};
 use mishaps::Mishaps;
 use sandbox::Sandbox;
+use start::Start;
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
 
 const SAMPLE_OUTPUTS: &str = "outputs.json";
 
-/// A submission in its scratch folder.
+/// Where a submission lies, and what it is built and run under.
 #[derive(Debug)]
-pub struct Submission {
+pub struct Site {
     pub scratch: PathBuf,
     pub sandbox: Sandbox,
     /// The texts of the files that the candidate was sent.
     pub handed_out: Vec<String>,
-    /// Set by `build`: the command that starts it, and the folder that this runs in.
-    pub run: String,
-    pub folder: String,
-    pub has_code: bool,
-    /// The version of what runs it, as that prints it.
-    pub runtime: Option<String>,
-    pub doubt: Option<Doubt>,
     /// The folder in which every submission of the run waits for its turn to start.
     pub turns: PathBuf,
     pub mishaps: Mishaps,
+}
+
+/// A submission after its build: all that a check needs of it.
+#[derive(Debug)]
+pub struct Submission {
+    pub site: Site,
+    pub has_code: bool,
+    /// `None` if there is nothing to start, or the build failed.
+    pub runnable: Option<Runnable>,
     /// Learnt from the first start. Until then, the exercise's default port is claimed too.
     pub honours_port: AtomicBool,
-    /// Whether it writes to the folder that it was built in, wherever it is started.
-    pub is_pinned: AtomicBool,
+}
+
+#[derive(Debug)]
+pub struct Runnable {
+    /// The command that starts it, and the folder that this runs in.
+    pub run: String,
+    pub folder: String,
+    pub copies: Copies,
+}
+
+/// How a build went, for the grader's own process.
+pub struct BuildReport {
+    pub outcome: CheckOutcome,
+    /// The version of what runs it, as that prints it.
+    pub runtime: Option<String>,
+    pub doubt: Option<Doubt>,
 }
 
 /// The reviewer's `--run` and `--build`.
@@ -63,30 +81,7 @@ pub struct GivenCommands {
     pub build: Option<String>,
 }
 
-impl Submission {
-    /// `scratch` is an empty folder. The submission is then unpacked to `hand_in_path`.
-    pub fn new(
-        scratch: &Path,
-        turns: &Path,
-        sandbox: &Sandbox,
-        handed_out: Vec<String>,
-    ) -> Submission {
-        Submission {
-            scratch: scratch.to_owned(),
-            sandbox: sandbox.clone(),
-            handed_out,
-            run: String::new(),
-            folder: String::new(),
-            has_code: true,
-            runtime: None,
-            doubt: None,
-            turns: turns.to_owned(),
-            mishaps: Mishaps::default(),
-            honours_port: false.into(),
-            is_pinned: false.into(),
-        }
-    }
-
+impl Site {
     pub fn hand_in_path(&self) -> PathBuf {
         self.scratch.join("hand-in")
     }
@@ -95,24 +90,71 @@ impl Submission {
         HandIn::new(self.hand_in_path(), &self.handed_out, &self.mishaps)
     }
 
-    pub fn build(&mut self, given: &GivenCommands) -> CheckOutcome {
+    /// `None` is proof that there is nothing to run.
+    fn start(&self, given: &GivenCommands) -> Result<Option<Start>, String> {
         let root = self.hand_in_path();
-        let found = match given.run_in(&root) {
-            Some(run) => start::with_command(&root, &run, &self.handed_out).map(Some),
-            None => start::discover(&root, &self.handed_out),
+        let mut found = match given.run_in(&root) {
+            Some(run) => Some(start::with_command(&root, &run, &self.handed_out)?),
+            None => start::discover(&root, &self.handed_out)?,
         };
-        let found = found.map_err(NotPassed::Trouble)?;
-        self.has_code = found.is_some();
-        let mut start = found.ok_or(NotPassed::Dead("there is nothing to run".into()))?;
-        if let Some(build) = &given.build {
+        if let (Some(start), Some(build)) = (&mut found, &given.build) {
             start.replace_build(build);
         }
-        let built = build::build(&self.scratch, &self.sandbox, &start)?;
-        self.folder = start.folder;
-        self.runtime = built.runtime;
-        self.doubt = built.doubt;
-        self.run = built.run?;
-        Ok(())
+        Ok(found)
+    }
+
+    fn build(&self, start: Start) -> io::Result<(Option<Runnable>, BuildReport)> {
+        let built = build::build(self, &start)?;
+        let report = BuildReport {
+            outcome: built.run.clone().map(drop),
+            runtime: built.runtime,
+            doubt: built.doubt,
+        };
+        let Ok(run) = built.run else {
+            return Ok((None, report));
+        };
+        let runnable = Runnable {
+            run,
+            copies: Copies::prepare(self, !start.build.is_empty())?,
+            folder: start.folder,
+        };
+        Ok((Some(runnable), report))
+    }
+}
+
+impl BuildReport {
+    fn of_no_build(miss: NotPassed) -> BuildReport {
+        BuildReport {
+            outcome: Err(miss),
+            runtime: None,
+            doubt: None,
+        }
+    }
+}
+
+impl Submission {
+    /// Builds what has been unpacked to the site's `hand_in_path`.
+    pub fn build(site: Site, given: &GivenCommands) -> (Submission, BuildReport) {
+        let found = site.start(given);
+        let has_code = !matches!(found, Ok(None));
+        let built = match found {
+            Ok(Some(start)) => site.build(start).map_err(NotPassed::from),
+            Ok(None) => Err(NotPassed::Dead("there is nothing to run".into())),
+            Err(cause) => Err(NotPassed::Trouble(cause)),
+        };
+        let (runnable, report) =
+            built.unwrap_or_else(|miss| (None, BuildReport::of_no_build(miss)));
+        let submission = Submission {
+            site,
+            has_code,
+            runnable,
+            honours_port: false.into(),
+        };
+        (submission, report)
+    }
+
+    pub fn hand_in(&self) -> HandIn<'_> {
+        self.site.hand_in()
     }
 
     /// Keeps what a run wrote, unless an earlier run's is kept. It goes through a file, since a
@@ -122,35 +164,20 @@ impl Submission {
             return;
         }
         let pairs = Vec::from_iter(outputs.iter().map(|file| [&file.path, &file.text]));
-        if let Ok(mut file) = File::create_new(self.scratch.join(SAMPLE_OUTPUTS)) {
+        if let Ok(mut file) = File::create_new(self.site.scratch.join(SAMPLE_OUTPUTS)) {
             // No score depends on it.
             let _ = file.write_all(serde_json::json!(pairs).to_string().as_bytes());
         }
     }
 
     pub fn sample_outputs(&self) -> Vec<Document> {
-        let written = fs::read(self.scratch.join(SAMPLE_OUTPUTS)).unwrap_or_default();
+        let written = fs::read(self.site.scratch.join(SAMPLE_OUTPUTS)).unwrap_or_default();
         let pairs: Vec<[String; 2]> = serde_json::from_slice(&written).unwrap_or_default();
         Vec::from_iter(
             pairs
                 .into_iter()
                 .map(|[path, text]| Document { path, text }),
         )
-    }
-
-    /// To be called after a first run. Outside the sandbox, a path that was compiled into a
-    /// program leads back to the folder of the build, so its checks must take turns there.
-    pub fn learn_if_pinned(&self) -> bool {
-        let listing = |folder: &str| {
-            let entries = tree::walk(&self.scratch.join(folder).join("app"), |_| true);
-            Vec::from_iter(entries.unwrap_or_default().into_iter().map(|entry| {
-                let modified = entry.about.is_file().then(|| entry.about.modified().ok());
-                (entry.path, modified)
-            }))
-        };
-        let is_pinned = !self.run.is_empty() && listing("copy") != listing("master");
-        self.is_pinned.store(is_pinned, SeqCst);
-        is_pinned
     }
 }
 

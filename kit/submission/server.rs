@@ -1,22 +1,15 @@
 //! A submission that is a server: starting it, and learning where it listens.
 
+use super::Submission;
 use super::ports::{self, Claim};
 use super::work_dir::{Env, START_TIME, WorkDir};
-use super::{Submission, blame, turns::Turn};
 use crate::outcome::NotPassed;
-use crate::process::Process;
-use crate::text::mentions;
-use std::net::{Ipv4Addr, SocketAddr};
+use crate::process::{Process, wait_until};
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
-use std::{io, thread};
 
-pub const IN_USE_SIGNS: [&str; 3] = ["already in use", "addrinuse", "address in use"];
-const MISSING_PACKAGE_SIGNS: [&str; 3] = [
-    "no module named",
-    "cannot find module",
-    "cannot find package",
-];
 /// How long the system may keep a port closed after its last connection.
 const TIME_WAIT: Duration = Duration::from_secs(70);
 
@@ -49,8 +42,8 @@ impl ServerPorts {
     ) -> io::Result<(Process, Option<SocketAddr>)> {
         let mut env = env.clone();
         env.push(("PORT".into(), self.given.port.to_string()));
-        let _turn = Turn::wait(&work_dir.submission.turns)?;
-        let mut process = work_dir.spawn(&work_dir.submission.run, &env)?;
+        let _turn = work_dir.turn_to_start()?;
+        let mut process = work_dir.spawn(&work_dir.runnable().run, &env)?;
         let address = self.watch(&mut process);
         Ok((process, address))
     }
@@ -114,25 +107,26 @@ pub fn variable_names(env: &Env) -> String {
     Vec::from_iter(names.chain(["PORT"])).join(", ")
 }
 
-/// A fixed port can stay closed for a minute after the check before, with nobody listening on it.
+/// A start that failed proves nothing while we cannot bind its port either. A fixed port can stay
+/// closed for a minute after the check before, with nobody listening on it.
 fn boot(
     work_dir: &mut WorkDir,
     ports: &ServerPorts,
     env: &Env,
 ) -> Result<(Process, SocketAddr), NotPassed> {
-    let start = Instant::now();
-    loop {
-        let booted = boot_once(work_dir, ports, env);
-        let is_in_use =
-            matches!(&booted, Err(NotPassed::Trouble(cause)) if mentions(cause, &IN_USE_SIGNS));
-        if !is_in_use
-            || start.elapsed() > TIME_WAIT
-            || ports.numbers().into_iter().any(ports::has_listener)
-        {
-            return booted;
-        }
-        thread::sleep(Duration::from_secs(1));
+    let is_closed = |&port: &u16| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_err();
+    let closed = ports.numbers().into_iter().find(is_closed);
+    let (miss, port) = match (boot_once(work_dir, ports, env), closed) {
+        (Err(miss), Some(port)) => (miss, port),
+        (booted, _) => return booted,
+    };
+    if !ports::has_listener(port) && wait_until(TIME_WAIT, || !is_closed(&port)) {
+        return boot_once(work_dir, ports, env);
     }
+    Err(NotPassed::Trouble(format!(
+        "another program has the port {port}, which it may need; free the port or use the sandbox: {}",
+        miss.reason()
+    )))
 }
 
 fn boot_once(
@@ -150,14 +144,18 @@ fn boot_once(
     let elsewhere = ports::listening(&process, |_| true);
     // Read before the stop, whose own stack trace would only mislead.
     let before = process.output();
-    let stopped = work_dir.finish(process)?;
+    let stopped = work_dir.finish(process);
     let output = if before.status.is_some() {
         stopped
     } else {
         before
     };
     let names = variable_names(env);
-    let summary = format!("{}\nIt was started with {} set.", output.summary(), names);
+    let summary = format!(
+        "{}\nIt was started with {} set, and with no network. Only the build has one, so packages must be installed there.",
+        output.summary(),
+        names
+    );
     if let Some(other) = elsewhere.first() {
         let or_default = ports
             .default
@@ -166,21 +164,6 @@ fn boot_once(
         return Err(NotPassed::Dead(format!(
             "it listens on {other}, not on $PORT{}",
             or_default.unwrap_or_default()
-        )));
-    }
-    if mentions(&output.text(), &IN_USE_SIGNS) {
-        return Err(NotPassed::Trouble(format!(
-            "another program has its port; free the port or use the sandbox: {summary}"
-        )));
-    }
-    if blame::lacks_network(&output) {
-        return Err(NotPassed::Dead(format!(
-            "it needs a network to start, and only build.sh has one, so install there: {summary}"
-        )));
-    }
-    if mentions(&summary, &MISSING_PACKAGE_SIGNS) {
-        return Err(NotPassed::Dead(format!(
-            "it lacks a package, which requirements.txt, package.json or build.sh would install: {summary}"
         )));
     }
     let seconds = START_TIME.as_secs();

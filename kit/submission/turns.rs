@@ -1,24 +1,25 @@
-//! As many starts at once as there are cores, across the whole cohort. Checks may run in processes
-//! of their own, so a turn is a lock on a file.
+//! Numbered turns at something. Checks may run in processes of their own, so a turn is a lock on a
+//! file.
 
-use crate::{parallel, process::wait_until};
-use std::fs::{File, TryLockError};
+use crate::process::wait_until;
+use std::fs::{self, File, TryLockError};
 use std::{io, path::Path, time::Duration};
 
-/// Held while a program starts.
 pub struct Turn {
+    pub index: usize,
     lock: File,
 }
 
 impl Turn {
-    /// `folder` is the same for every submission of a run.
-    pub fn wait(folder: &Path) -> io::Result<Turn> {
+    /// Waits for one of `count` turns. All who share them name the same `folder`.
+    pub fn wait(folder: &Path, count: usize) -> io::Result<Turn> {
+        fs::create_dir_all(folder)?;
         // Only the first in the queue looks for a free turn, so that nobody is passed over.
         let queue = File::create(folder.join("queue"))?;
         queue.lock()?;
         let mut found = None;
         wait_until(Duration::MAX, || {
-            found = free_turn(folder).transpose();
+            found = first_free(folder, count).transpose();
             found.is_some()
         });
         queue.unlock()?;
@@ -33,11 +34,11 @@ impl Drop for Turn {
     }
 }
 
-fn free_turn(folder: &Path) -> io::Result<Option<Turn>> {
-    for index in 0..parallel::cores() {
+fn first_free(folder: &Path, count: usize) -> io::Result<Option<Turn>> {
+    for index in 0..count {
         let lock = File::create(folder.join(index.to_string()))?;
         match lock.try_lock() {
-            Ok(()) => return Ok(Some(Turn { lock })),
+            Ok(()) => return Ok(Some(Turn { index, lock })),
             Err(TryLockError::WouldBlock) => {}
             Err(TryLockError::Error(cause)) => return Err(cause),
         }

@@ -1,14 +1,14 @@
-//! A fresh copy of the built submission, with its own home, and all that was written there.
+//! A clean copy of the built submission, with its own home, and all that was written there.
 
-use super::{Submission, blame, sandbox::Launch, start, tree, turns::Turn};
+use super::{Runnable, Site, Submission, copies, sandbox::Launch, start, tree, turns::Turn};
 use crate::outcome::NotPassed;
 use crate::process::{MAX_OUTPUT_MIB, Output, Process};
-use crate::{random::Random, scratch, text};
+use crate::{parallel, text};
 use std::fs;
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, atomic::Ordering::SeqCst};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// To start, or to exit.
@@ -26,7 +26,9 @@ pub type Env = Vec<(String, String)>;
 pub struct WorkDir {
     pub submission: Arc<Submission>,
     path: PathBuf,
-    /// The file system's own time when the copy was made.
+    /// No other check gets this copy while we hold it.
+    _turn: Turn,
+    /// The file system's own time when the copy was ready.
     made: (i64, i64),
     /// Of the processes that have been finished since `take_written` was last called.
     outputs: Vec<Output>,
@@ -42,47 +44,65 @@ pub struct Written {
 
 impl WorkDir {
     pub fn new(submission: &Arc<Submission>) -> io::Result<WorkDir> {
-        let mut path = submission
-            .scratch
-            .join(format!("run-{}", Random::fresh().hex()));
-        if submission.is_pinned.load(SeqCst) {
-            path.set_file_name("copy");
-            if path.exists() {
-                scratch::unlock(&path);
-                fs::remove_dir_all(&path)?;
-            }
-        }
-        tree::copy_all(&submission.scratch.join("master"), &path)?;
+        let runnable = submission.runnable.as_ref();
+        let runnable = runnable.ok_or(io::Error::other("it was not built"))?;
+        let (path, turn) = runnable.copies.borrow(&submission.site)?;
         fs::write(path.join("made"), "")?;
         let made = path.join("made").metadata()?;
         Ok(WorkDir {
             submission: Arc::clone(submission),
             path,
+            _turn: turn,
             made: (made.ctime(), made.ctime_nsec()),
             outputs: Vec::new(),
             planted: Vec::new(),
         })
     }
 
+    pub fn runnable(&self) -> &Runnable {
+        self.submission
+            .runnable
+            .as_ref()
+            .expect("a copy is of what was built")
+    }
+
+    fn site(&self) -> &Site {
+        &self.submission.site
+    }
+
+    /// No more programs start at once than there are cores, across the whole cohort.
+    pub fn turn_to_start(&self) -> io::Result<Turn> {
+        Turn::wait(&self.site().turns, parallel::cores())
+    }
+
     pub fn spawn(&self, script: &str, env: &Env) -> io::Result<Process> {
         let launch = Launch {
+            scratch: &self.site().scratch,
             work_dir: &self.path,
-            folder: &self.submission.folder,
+            shared: &self.runnable().copies.shared,
+            folder: &self.runnable().folder,
             script: &format!("{}; {script}", start::TOOL_SETTINGS),
             is_build: false,
         };
-        let mut command = self.submission.sandbox.command(&launch)?;
+        let mut command = self.site().sandbox.command(&launch)?;
         Process::spawn(command.envs(env.iter().cloned()))
     }
 
+    /// Whether a command that does nothing works here. If not, no miss is the submission's.
+    pub fn can_start_anything(&self) -> Result<(), NotPassed> {
+        let output = self.spawn(":", &Env::new())?.end_within(START_TIME);
+        if output.code() == Some(0) {
+            return Ok(());
+        }
+        let cause = format!("the sandbox could not be set up: {}", output.summary());
+        Err(NotPassed::Trouble(cause))
+    }
+
     /// Stops a process, and keeps its output for `take_written`.
-    pub fn finish(&mut self, process: Process) -> Result<Output, NotPassed> {
+    pub fn finish(&mut self, process: Process) -> Output {
         let output = process.stop();
         self.keep(output.clone());
-        match blame::our_trouble(&output) {
-            Some(cause) => Err(NotPassed::Trouble(cause)),
-            None => Ok(output),
-        }
+        output
     }
 
     pub fn keep(&mut self, output: Output) {
@@ -97,7 +117,7 @@ impl WorkDir {
         env: &Env,
         limit: Duration,
     ) -> Result<(Output, Duration), NotPassed> {
-        let mut script = self.submission.run.clone();
+        let mut script = self.runnable().run.clone();
         for argument in arguments {
             script += &format!(" {}", text::quoted(argument));
         }
@@ -105,7 +125,7 @@ impl WorkDir {
             self.write_new(&self.path.join("home").join(STDIN_FILE), stdin)?;
             script = format!("exec <\"$HOME/{STDIN_FILE}\"; {script}");
         }
-        let mut turn = Some(Turn::wait(&self.submission.turns)?);
+        let mut turn = Some(self.turn_to_start()?);
         let start = Instant::now();
         let mut process = self.spawn(&script, env)?;
         process.wait_for(limit, |process| {
@@ -113,20 +133,20 @@ impl WorkDir {
             process.status().is_some()
         });
         drop(turn);
-        Ok((self.finish(process)?, start.elapsed()))
+        Ok((self.finish(process), start.elapsed()))
     }
 
     /// Where the copy has `relative`, under its root or its solution's folder.
     pub fn find(&self, relative: &str) -> Option<PathBuf> {
-        let Submission {
+        let Site {
             mishaps, scratch, ..
-        } = &*self.submission;
+        } = self.site();
         let find_in = |place: &PathBuf| mishaps.note(tree::find_file(place, relative, scratch))?;
         self.places().iter().find_map(find_in)
     }
 
     pub fn read(&self, relative: &str) -> Option<String> {
-        self.submission.mishaps.read(&self.find(relative)?, 16)
+        self.site().mishaps.read(&self.find(relative)?, 16)
     }
 
     /// Puts a file wherever the submission might look for it.
@@ -172,13 +192,23 @@ impl WorkDir {
 
     fn add_written_files(&self, written: &mut Vec<Written>) -> io::Result<()> {
         let mut allowance = MAX_WRITTEN_MIB << 20;
-        let shared = self.submission.scratch.join("shared");
+        let shared = self.site().scratch.join("shared");
         for root in [&self.path, &shared]
             .into_iter()
             .filter(|root| root.exists())
         {
             for tree::TreeEntry { path, about } in tree::walk(root, |_| true)? {
                 if !about.is_file() || (about.ctime(), about.ctime_nsec()) < self.made {
+                    continue;
+                }
+                // A file that we have only just copied is as new, by the clock, as one that it wrote.
+                let original = self
+                    .site()
+                    .scratch
+                    .join("master")
+                    .join(&path)
+                    .symlink_metadata();
+                if original.is_ok_and(|original| copies::is_same(&original, &about)) {
                     continue;
                 }
                 if about.len() > allowance {
@@ -210,37 +240,38 @@ impl WorkDir {
 
     /// Writes nothing where a link of the submission's would lead out of the scratch folder.
     fn write_new(&mut self, path: &Path, content: &str) -> io::Result<()> {
-        let existing = path
+        let Some(highest_new) = path
             .ancestors()
-            .skip(1)
-            .find_map(|folder| folder.canonicalize().ok());
-        if !existing.is_some_and(|folder| folder.starts_with(&self.submission.scratch)) {
+            .find(|path| path.with_file_name("").exists())
+        else {
+            return Ok(());
+        };
+        let existing = highest_new.with_file_name("").canonicalize()?;
+        if !existing.starts_with(&self.site().scratch) {
             return Ok(());
         }
         fs::create_dir_all(path.with_file_name(""))?;
         // Removed rather than overwritten, in case it is a link. Usually it is not there.
         let _ = fs::remove_file(path);
         fs::File::create_new(path)?.write_all(content.as_bytes())?;
+        for made in path
+            .ancestors()
+            .take_while(|made| made.starts_with(highest_new))
+        {
+            self.site().sandbox.give_away(made)?;
+        }
         self.planted.push((path.to_owned(), content.to_owned()));
         Ok(())
     }
 
     fn places(&self) -> [PathBuf; 3] {
         let app = self.path.join("app");
-        let solution = self.submission.mishaps.note(start::solution_folder(&app));
+        let solution = self.site().mishaps.note(start::solution_folder(&app));
         [
-            app.join(&self.submission.folder),
+            app.join(&self.runnable().folder),
             app.join(solution.unwrap_or_default()),
             app,
         ]
-    }
-}
-
-impl Drop for WorkDir {
-    fn drop(&mut self) {
-        scratch::unlock(&self.path);
-        // Whatever is left goes with the scratch folder.
-        let _ = fs::remove_dir_all(&self.path);
     }
 }
 

@@ -116,7 +116,7 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
         // These quotes are for the step's shell. `--run` takes a lone path as it is.
         transcript.run(
             &format!(
-                "takehome grade . --packet {} --run {}",
+                "takehome grade . --packet {} --sandbox auto --run {}",
                 packet.name(),
                 text::quoted(&sample.to_string_lossy())
             ),

@@ -88,7 +88,13 @@ fn check_packet(
     let counter_examples = examples::list(folder, &packet.rules, remarks);
     warn_of_gaps(&packet, &counter_examples, remarks);
     let jobs = options::jobs(args, counter_examples.len())?;
-    let options = options::read(args, packet, jobs, &[])?;
+    let options = options::read(
+        args,
+        packet,
+        jobs,
+        &[],
+        options::wants_sandbox(args, "auto")?,
+    )?;
     let scratch = Scratch::new().map_err(Quit::Trouble)?;
     let sample =
         examples::assemble_sample(folder, &options.packet, &scratch.path).map_err(Quit::Trouble)?;

@@ -108,7 +108,7 @@ fn in_usual_places(trial: &Trial, name: &str) -> Vec<Document> {
     let mut files = Vec::from_iter(hand_in.file(name));
     // The hand-in has put a failure of this same look on record.
     let solution =
-        submission::solution_folder(&trial.submission.hand_in_path()).unwrap_or_default();
+        submission::solution_folder(&trial.submission.site.hand_in_path()).unwrap_or_default();
     if !solution.is_empty() {
         files.extend(hand_in.file(&format!("{solution}/{name}")));
     }

@@ -125,10 +125,13 @@ impl<'t> Progression<'t> {
     }
 
     fn judge(&mut self, claim: &Expected) -> CheckOutcome {
+        let timed = |outcome: CheckOutcome, program: &Program| {
+            outcome.inspect_err(|_| program.note_time(true))
+        };
         match claim {
             Expected::Matches(subject, matcher) => self.judge_match(subject, matcher),
-            Expected::Within(limit) => self.judge_time(*limit),
-            Expected::CallGaps(matcher) => self.judge_gaps(matcher),
+            Expected::Within(limit) => timed(self.judge_time(*limit), &self.program),
+            Expected::CallGaps(matcher) => timed(self.judge_gaps(matcher), &self.program),
             Expected::NeverWritten(texts) => {
                 let canaries = Vec::from_iter(
                     texts

@@ -17,6 +17,8 @@ const TOOLCHAINS: [(&str, &str); 7] = [
 const PASSED: &str = "PYENV_VERSION RUSTUP_TOOLCHAIN JAVA_HOME GOROOT";
 /// What a package manager needs to reach its registry.
 const PASSED_TO_BUILD: &str = "http_proxy https_proxy no_proxy HTTP_PROXY HTTPS_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR PIP_CERT REQUESTS_CA_BUNDLE NODE_EXTRA_CA_CERTS CARGO_HTTP_CAINFO";
+/// These may hold a password, so only a build that is trusted with our own network gets them.
+const MIRRORS: &str = "PIP_INDEX_URL UV_DEFAULT_INDEX npm_config_registry GOPROXY";
 
 /// Our `PATH`, with the real Python ahead of a version manager's shim. A shim can cost more than
 /// the start that it leads to, and a grading has dozens of starts.
@@ -36,10 +38,11 @@ pub static PATH: LazyLock<OsString> = LazyLock::new(|| {
     env::join_paths(real.into_iter().chain(env::split_paths(&path))).unwrap_or(path)
 });
 
-pub fn variables(is_build: bool) -> Vec<(&'static str, OsString)> {
+pub fn variables(is_build: bool, has_our_network: bool) -> Vec<(&'static str, OsString)> {
     let names = PASSED
         .split(' ')
-        .chain(PASSED_TO_BUILD.split(' ').filter(|_| is_build));
+        .chain(PASSED_TO_BUILD.split(' ').filter(|_| is_build))
+        .chain(MIRRORS.split(' ').filter(|_| is_build && has_our_network));
     let mut variables = Vec::from_iter(names.filter_map(|name| Some((name, env::var_os(name)?))));
     variables.push(("PATH", PATH.clone()));
     variables.extend(toolchains().map(|(name, folder)| (name, folder.into())));

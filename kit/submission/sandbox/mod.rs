@@ -1,4 +1,4 @@
-//! How a stranger's command is launched: with a small environment, and in bubblewrap if we can.
+//! How a stranger's command is launched: with a small environment, and in bubblewrap.
 //!
 //! Two layers. The grader runs each check again inside `outer`, which has only a loopback. There
 //! the submission runs in `inner`, which shares that loopback and sees little of the machine.
@@ -6,18 +6,22 @@
 mod descriptors;
 mod environment;
 mod limits;
+mod network;
 mod tools;
+mod user;
 mod view;
 
 pub use environment::crate_caches;
-pub use limits::missing_limit;
+pub use limits::Limits;
+pub use network::BuildNetwork;
 
-use crate::process::Process;
+use super::tree;
+use crate::{process::Process, random::Random};
 use descriptors::closing_shell;
 use environment::{PATH, cargo_home};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::{env, fs, process::Command, time::Duration};
+use std::{env, fs, io, process::Command, time::Duration};
 use view::View;
 
 const LOCAL_TOOLS: &str = r#"PATH="$HOME/.venv/bin:$HOME/.local/bin:$PWD/node_modules/.bin:$PATH""#;
@@ -31,13 +35,7 @@ const MAX_VARIABLE_BYTES: usize = 100_000;
 const APPARMOR_SWITCH: &str = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
 /// Lets one bubblewrap start, but not a second inside it.
 const APPARMOR_PROFILE: &str = "/etc/apparmor.d/bwrap-userns-restrict";
-/// What bubblewrap says when AppArmor stops it.
-const APPARMOR_SIGNS: [&str; 3] = [
-    "rtm_newaddr",
-    "uid map: permission denied",
-    "no permissions to create",
-];
-const APPARMOR_ADVICE: &str = "; AppArmor refuses it on Ubuntu 24.04 and later, and \"Ubuntu\" in docs/sandbox.md has the remedy";
+const ON_UBUNTU: &str = "AppArmor refuses it on Ubuntu 24.04 and later, and \"Ubuntu\" in docs/sandbox.md has the profile that allows it";
 
 /// What every submission sees of this machine.
 static MACHINE: LazyLock<View> = LazyLock::new(|| {
@@ -46,7 +44,7 @@ static MACHINE: LazyLock<View> = LazyLock::new(|| {
     View::from_json(&handed_on).unwrap_or_else(tools::survey)
 });
 
-/// A signal that we were started ignoring stays ignored in our children, unless `env` resets it.
+/// A signal that we were started ignoring stays ignored in our children, unless GNU's `env` resets it.
 static CAN_RESET_SIGNALS: LazyLock<bool> = LazyLock::new(|| {
     let trial = Command::new("/usr/bin/env")
         .args(["--default-signal", "true"])
@@ -54,86 +52,141 @@ static CAN_RESET_SIGNALS: LazyLock<bool> = LazyLock::new(|| {
     trial.is_ok_and(|output| output.status.success())
 });
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Sandbox {
     pub enabled: bool,
     /// Programs that `--run` or `--build` name, which may lie in the hidden home.
     pub lent: Vec<PathBuf>,
     /// Submissions and results, in case they lie in a folder that is shown.
     pub hidden: Vec<PathBuf>,
+    pub limits: Limits,
+    pub build_network: BuildNetwork,
 }
 
 /// One command in a work folder, which holds `app`, `home` and `tmp`.
 pub struct Launch<'a> {
+    pub scratch: &'a Path,
     pub work_dir: &'a Path,
+    /// The folders of the work folder that lie in the scratch folder's `shared`.
+    pub shared: &'a [PathBuf],
     pub folder: &'a str,
     pub script: &'a str,
     pub is_build: bool,
 }
 
 impl Sandbox {
-    pub fn command(&self, launch: &Launch) -> std::io::Result<Command> {
+    pub fn command(&self, launch: &Launch) -> io::Result<Command> {
         // Fresh each time: bubblewrap makes mount points here, where a link could have been left.
-        let tmp = launch
-            .work_dir
-            .join("tmp")
-            .join(crate::random::Random::fresh().hex());
+        let tmp = launch.work_dir.join("tmp").join(Random::fresh().hex());
         fs::create_dir_all(&tmp)?;
-        let seen = if self.enabled {
-            Path::new(INSIDE)
+        let (mut command, seen) = if self.enabled {
+            (self.inner(launch, &tmp)?, Path::new(INSIDE))
         } else {
-            launch.work_dir
+            (closing_shell(r#"exec "$@""#)?, launch.work_dir)
         };
-        let mut command = closing_shell(if self.enabled {
-            // bubblewrap must outlive the gentle signals that go to the whole group.
-            r#"trap '' INT TERM; exec bwrap "$@""#
-        } else {
-            r#"exec "$@""#
-        })?;
-        command
-            .env_clear()
-            .envs(environment::variables(launch.is_build));
+        let has_our_network = !self.enabled || self.build_network == BuildNetwork::Host;
+        let variables = environment::variables(launch.is_build, has_our_network);
         let home = seen.join("home");
-        command.env("HOME", &home);
+        command.env_clear().envs(variables).env("HOME", &home);
         command.envs([environment::maven_home(&home)]);
-        if self.enabled {
-            command.current_dir("/");
-            self.inner(&mut command, launch, &tmp);
-            command
-                .arg("--chdir")
-                .arg(seen.join("app").join(launch.folder));
-        } else {
+        command.env(
+            limits::OWNER,
+            launch.scratch.file_name().unwrap_or_default(),
+        );
+        if !self.enabled {
             command.current_dir(seen.join("app").join(launch.folder));
             command.env("TMPDIR", &tmp).env("CARGO_HOME", cargo_home());
         }
-        if self.enabled || *CAN_RESET_SIGNALS {
+        if *CAN_RESET_SIGNALS {
             command.args(["/usr/bin/env", "--default-signal"]);
         }
-        let limits = limits::script(self.enabled);
-        command.args([
-            "/bin/sh",
-            "-c",
-            &format!("{limits}; {LOCAL_TOOLS}; {}", launch.script),
-        ]);
+        let limits = self.limits.script(self.enabled);
+        let script = format!("{limits}; {LOCAL_TOOLS}; {}", launch.script);
+        command.args(["/bin/sh", "-c", &script]);
         Ok(command)
     }
 
-    fn inner(&self, command: &mut Command, launch: &Launch, tmp: &Path) {
+    /// Lets the submission write to the file or folder that we have put at `path`.
+    pub fn give_away(&self, path: &Path) -> io::Result<()> {
+        if self.enabled {
+            user::give_away(path)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The same, for all that is in a folder. Nothing may be running there, since it could put a
+    /// link in our way.
+    pub fn give_all_away(&self, folder: &Path) -> io::Result<()> {
+        if self.enabled && *user::IS_ROOT {
+            for entry in tree::walk(folder, |_| true)? {
+                user::give_away(&folder.join(entry.path))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a build reaches other machines.
+    pub fn gives_a_network(&self) -> bool {
+        !self.enabled || self.build_network.given() != BuildNetwork::None
+    }
+
+    /// For the reviewer, when a build could not fetch something.
+    pub fn network_advice(&self) -> String {
+        let network = if self.enabled {
+            self.build_network
+        } else {
+            BuildNetwork::Host
+        };
+        network.advice()
+    }
+
+    fn inner(&self, launch: &Launch, tmp: &Path) -> io::Result<Command> {
+        user::give_away(tmp)?;
+        // A check has its network from `outer`, where it has lost the terminal too.
+        let network = launch.is_build.then(|| self.build_network.given());
+        let meeting_place = tmp.with_extension("network");
+        let mut command = closing_shell(r#"exec "$@""#)?;
+        if network == Some(BuildNetwork::Private) {
+            fs::create_dir(&meeting_place)?;
+            command = closing_shell(network::WITH_A_WAY_OUT)?;
+            command.arg(&meeting_place);
+        }
+        command.current_dir("/").arg("bwrap");
         command.args([
-            "--unshare-user",
             "--unshare-pid",
             "--unshare-ipc",
-            "--cap-drop",
-            "ALL",
+            "--dev",
+            "/dev",
+            "--proc",
+            "/proc",
         ]);
-        command.args(["--dev", "/dev", "--proc", "/proc"]);
         if launch.is_build {
-            // A check has already lost the terminal, in `outer`.
             command.args(["--new-session", "--die-with-parent"]);
         }
+        self.mount(&mut command, launch, tmp);
+        match (network, fs::canonicalize("/etc/resolv.conf")) {
+            (Some(BuildNetwork::None), _) => _ = command.arg("--unshare-net"),
+            (Some(BuildNetwork::Private), Ok(ours)) => {
+                command
+                    .arg("--ro-bind")
+                    .args([meeting_place.join("resolv.conf"), ours]);
+            }
+            _ => {}
+        }
+        command.args(["--remount-ro", "/", "--remount-ro", "/dev"]);
+        command
+            .arg("--chdir")
+            .arg(Path::new(INSIDE).join("app").join(launch.folder));
+        user::drop_rights(&mut command);
+        Ok(command)
+    }
+
+    fn mount(&self, command: &mut Command, launch: &Launch, tmp: &Path) {
         let mut view = MACHINE.clone();
         self.hidden.iter().for_each(|path| view.cover(path));
         self.lent.iter().for_each(|path| view.show(path));
+        command.args(["--dir", INSIDE, "--dir", "/var"]);
         for place in ["/tmp", "/var/tmp", "/dev/shm"] {
             command
                 .arg("--bind")
@@ -144,14 +197,18 @@ impl Sandbox {
         for part in ["app", "home"] {
             command
                 .arg("--bind")
-                .arg(launch.work_dir.join(part))
-                .arg(Path::new(INSIDE).join(part));
+                .args([launch.work_dir, INSIDE.as_ref()].map(|root| root.join(part)));
         }
-        command
-            .arg("--bind-try")
-            .arg(launch.work_dir.with_file_name("shared"))
-            .arg("/takehome/shared");
-        command.args(["--remount-ro", "/"]);
+        for part in launch.shared {
+            // An earlier start in this copy may have put a link on the way there.
+            let place = launch.work_dir.join(part);
+            if place.canonicalize().is_ok_and(|real| real == place) {
+                let source = launch.scratch.join("shared").join(part);
+                command
+                    .arg("--bind")
+                    .args([source, Path::new(INSIDE).join(part)]);
+            }
+        }
     }
 }
 
@@ -174,33 +231,44 @@ pub fn outer() -> Command {
     command
 }
 
-/// Tries both layers, since a kernel may allow one and not the other.
+/// Tries both layers, since a kernel may allow one and not the other. An error has its remedy.
 pub fn works() -> Result<(), String> {
+    if !cfg!(target_os = "linux") {
+        return Err("the sandbox needs Linux, so grade in a Linux virtual machine".into());
+    }
     let mut trial = outer();
     trial.args([
         "bwrap",
-        "--unshare-user",
         "--unshare-pid",
         "--ro-bind",
         "/",
         "/",
         "--proc",
         "/proc",
+        "--chdir",
+        "/",
     ]);
-    trial.args(["/usr/bin/env", "--default-signal", "true"]);
+    user::drop_rights(&mut trial);
+    trial.args(["/bin/sh", "-c", ":"]);
     match Process::run(&mut trial, Duration::from_secs(30)) {
-        Ok(output) if output.code() == Some(0) => Ok(()),
+        Ok(output) if output.code() == Some(0) => {
+            user::obstacle().map_or(Ok(()), |cause| Err(cause.into()))
+        }
         Ok(output) => Err(refusal(output.text().trim())),
-        Err(_) => Err("bubblewrap is not installed".into()),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+            Err("bubblewrap is not installed; install it, as with apt install bubblewrap".into())
+        }
+        Err(cause) => Err(format!("bubblewrap cannot be started: {cause}")),
     }
 }
 
-/// Why bubblewrap failed, from what it `said` and from how this system is set up.
+/// What bubblewrap `said`, and the remedy that fits how this system is set up.
 fn refusal(said: &str) -> String {
     let is_restricted = fs::read_to_string(APPARMOR_SWITCH).is_ok_and(|value| value.trim() == "1");
-    let may_be_apparmor = is_restricted
-        || Path::new(APPARMOR_PROFILE).exists()
-        || crate::text::mentions(said, &APPARMOR_SIGNS);
-    let advice = if may_be_apparmor { APPARMOR_ADVICE } else { "" };
-    format!("bubblewrap does not work here ({said}{advice})")
+    let remedy = if is_restricted || Path::new(APPARMOR_PROFILE).exists() {
+        ON_UBUNTU
+    } else {
+        "it needs the right to make namespaces, which a container or AppArmor may withhold: see docs/sandbox.md"
+    };
+    format!("bubblewrap does not work here ({said}); {remedy}")
 }

@@ -8,8 +8,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 /// The last is named because it is often a link that leaves `/etc`.
-const SYSTEM: &str =
-    "/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /nix /snap /run/systemd/resolve /etc/resolv.conf";
+const SYSTEM: &str = "/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /nix /snap /etc/resolv.conf";
 /// What the programs in a `bin` folder need from beside it. The rest may be private, as Cargo's
 /// credentials and `~/.local/share` are.
 const LIBRARIES: &str = "lib lib64 libexec include pyvenv.cfg";

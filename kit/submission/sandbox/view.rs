@@ -76,6 +76,10 @@ impl View {
         let mut empty_folders = Vec::new();
         for (path, mount) in &self.0 {
             let is_in_sight = path.parent().is_some_and(|folder| self.shows(folder));
+            if *mount != Mount::Covered && !is_in_sight {
+                // A folder that bubblewrap makes unasked is closed to other users.
+                command.arg("--dir").arg(path.with_file_name(""));
+            }
             match (mount, is_in_sight) {
                 (Mount::Shown, false) => command.arg("--ro-bind-try").arg(path).arg(path),
                 (Mount::Link(target), false) => command.arg("--symlink").arg(target).arg(path),

@@ -141,7 +141,9 @@ fn the_tutorial_ends_in_a_verified_packet_with_no_name_left_unexplained() {
         "{printed}"
     );
     folder.sh("cp -R headlines/sample_solution headlines/FAILURES.md handout");
-    let candidates_run = folder.sh(&format!("cd handout; {QUOTED_TAKEHOME} grade . --packet ."));
+    let candidates_run = folder.sh(&format!(
+        "cd handout; {QUOTED_TAKEHOME} grade . --packet . --sandbox auto"
+    ));
     candidates_run
         .says("handout: headlines,")
         .says("16 of 22 points proved");

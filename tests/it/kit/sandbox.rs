@@ -47,24 +47,45 @@ fn a_submission_reaches_nothing_of_the_reviewers() {
 }
 
 #[test]
-#[ignore = "needs bubblewrap and curl"]
-fn the_build_has_the_network_and_a_toolchain_under_the_home_works() {
-    let (folder, registry) = (with_note(&["a"]), Mock::echo());
+#[ignore = "needs bubblewrap, slirp4netns and curl"]
+fn a_build_reaches_this_machine_only_when_that_is_asked_for() {
+    let (folder, mirror) = (with_note(&["a"]), Mock::echo());
+    let reaches = format!("curl -s -d x {}", mirror.url("/"));
+    let script = tries(&["grep tap0 /proc/net/route", &reaches]).replace("exit 1", "");
+    folder
+        .write("a/build.sh", format!("{{ {script} }} >seen"))
+        .write("a/run.sh", "cat seen; exit 1")
+        .write("broken/slirp4netns", "#!/bin/sh\necho it is broken; exit 1")
+        .sh("chmod +x broken/*");
+    let broken = format!("{}/broken:/usr/bin:/bin", folder.0.display());
+    grade(&folder, "/usr/bin:/bin", &["a"]).says("<Yn>");
+    grade(&folder, &broken, &["a"]).says("<nn>");
+    grade(&folder, "/usr/bin:/bin", &["a", "--build-network", "none"]).says("<nn>");
+    assert!(mirror.calls().is_empty());
+    grade(&folder, "/usr/bin:/bin", &["a", "--build-network", "host"]).says("Y>");
+
+    folder.write("a/build.sh", "exit 1");
+    grade(&folder, &broken, &["a"])
+        .exits(3)
+        .says("slirp4netns does not work here (it is broken)");
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_toolchain_under_the_home_works() {
+    let folder = with_note(&["a"]);
     folder.write(
         "home/.nvm/v1/bin/tool",
         "#!/bin/sh\nexec \"$NVM_DIR/v1/libexec/real\"",
     );
     folder.sh(&format!("chmod +x home/.nvm/v1/bin/tool; mkdir home/.nvm/v1/libexec; cp {QUOTED_STATUS_SERVICE} home/.nvm/v1/libexec/real"));
-    folder
-        .write("a/run.sh", "exec tool")
-        .write("a/build.sh", format!("curl -s -d x {}", registry.url("/")));
+    folder.write("a/run.sh", "exec tool");
     grade(
         &folder,
         &format!("{}/home/.nvm/v1/bin:/usr/bin:/bin", folder.0.display()),
         &["a", "--sandbox", "require"],
     )
     .exits(0);
-    assert_eq!(registry.calls().len(), 1);
 }
 
 #[test]
@@ -112,22 +133,22 @@ fn submissions_with_one_fixed_port_run_side_by_side() {
 }
 
 #[test]
-fn without_bubblewrap_auto_warns_once_and_require_refuses() {
+fn without_bubblewrap_grade_refuses_and_auto_warns_once() {
     let folder = with_note(&["a", "b"]);
-    let ran = grade(
-        &folder,
-        "/nonexistent",
-        &["a", "b", "--json", "--run", STATUS_SERVICE],
-    )
-    .exits(0);
-    assert_eq!(
-        ran.stderr,
-        "warning: bubblewrap is not installed, so submissions run with your rights and your network\n"
-    );
-    assert_eq!(ran.results()[0]["sandbox"], "none");
-    grade(&folder, "/nonexistent", &["a", "--sandbox", "require"])
+    let words = ["a", "b", "--json", "--run", STATUS_SERVICE, "--out", "out"];
+    grade(&folder, "/nonexistent", &words)
         .exits(3)
-        .says("bubblewrap is not installed");
+        .says("nothing was run, because there is no sandbox: ")
+        .says(
+            "Only for code that you trust, such as your own, give --sandbox auto or --sandbox off.",
+        );
+    assert!(!folder.path("out").exists());
+
+    let words = [&words[..5], &["--sandbox", "auto"]].concat();
+    let ran = grade(&folder, "/nonexistent", &words).exits(0);
+    let warning = "warning: submissions run with your rights and your network, because ";
+    assert!(ran.stderr.starts_with(warning) && ran.stderr.lines().count() == 1);
+    assert_eq!(ran.results()[0]["sandbox"], "none");
 }
 
 /// Grades the submission `a` after the bash commands `setup`, which may put a `$wrapper` in front.
@@ -239,21 +260,101 @@ fn a_linked_resolv_conf_is_followed() {
         )
         .write("a/run.sh", "echo \"<$(cat seen)>\"; exit 1");
     let own_etc = r#"wrapper=(bwrap --dev-bind / / --tmpfs /etc --ro-bind-try /etc/alternatives /etc/alternatives --symlink "$PWD/wsl/resolv.conf" /etc/resolv.conf)"#;
-    grade_after(&folder, own_etc, "require").says("<# the linked file>");
+    grade_after(&folder, own_etc, "require --build-network host").says("<# the linked file>");
+    grade_after(&folder, own_etc, "require").says("<nameserver 10.0.2.3>");
 }
 
 #[test]
-#[ignore = "needs bubblewrap, bash, setpriv and Linux 5.14"]
-fn memory_and_processes_are_limited_and_address_space_is_not() {
+#[ignore = "needs bubblewrap and bash"]
+fn under_root_it_reads_only_what_any_user_can() {
     let folder = with_note(&["a"]);
-    let script = tries(&[
-        "grep -E 'processes +4096 +4096' /proc/self/limits",
-        "grep -E 'data size +[0-9]+ +[0-9]+' /proc/self/limits",
-        "grep -E 'address space +unlimited' /proc/self/limits",
-        "grep -x 1000 /proc/self/oom_score_adj",
-    ]);
+    let is_root = folder.sh("id -u").stdout == "0\n";
+    folder
+        .write("opt/open", "x")
+        .write("opt/private", "x")
+        .write("opt/group", "x")
+        .sh("chmod 644 opt/open; chmod 600 opt/private; chmod 640 opt/group");
+    let lines = [
+        "cat /opt/open",
+        "cat /opt/private",
+        "cat /opt/group",
+        "touch new ~/new /tmp/new",
+    ];
+    let script = format!("echo again >/dev/stderr || exit 2; {}", tries(&lines));
     folder.write("a/run.sh", script);
-    grade_after(&folder, AS_A_USER, "require").says("<YYYY>");
+    let own_opt = r#"wrapper=(bwrap --dev-bind / / --bind "$PWD/opt" /opt)"#;
+    grade_after(&folder, own_opt, "require").says(if is_root { "<YnnY>" } else { "<YYYY>" });
+}
+
+#[test]
+#[ignore = "needs bubblewrap and bash"]
+fn past_a_limit_it_is_stopped_and_its_neighbour_is_graded() {
+    let cases = [
+        (
+            "for n in 1 2 3 4; do (head -c 40m /dev/zero; sleep 60) | env -i tail & done; wait",
+            "over 100 MiB of memory",
+        ),
+        (
+            "while :; do head -c 1m /dev/zero >log-$((n += 1)); done",
+            "over 20 MiB of disk",
+        ),
+        (
+            "exec 3>log; rm log; cat /dev/zero >&3; sleep 60",
+            "over 20 MiB of disk",
+        ),
+    ];
+    for (script, words) in cases {
+        let folder = with_note(&["a", "b"]);
+        folder
+            .write("a/run.sh", script)
+            .write("b/run.sh", "exec ./service")
+            .sh(&format!(
+                "cp {QUOTED_STATUS_SERVICE} b/service; mkdir small"
+            ));
+        let mut command = folder.command(
+            "bwrap",
+            &[("TMPDIR", folder.path("small").to_str().unwrap())],
+        );
+        // The limit on the disk is half of what is free.
+        command.args(["--dev-bind", "/", "/", "--size", "80000000", "--tmpfs"]);
+        command
+            .arg(folder.path("small"))
+            .args([TAKEHOME, "grade", "a", "b", "--json"]);
+        command.args([
+            "--packet",
+            "status-budget",
+            "--max-memory",
+            "100",
+            "--max-disk",
+            "20",
+        ]);
+        let mut results = run(&mut command).exits(3).results();
+        results.sort_by_key(|result| result["submission"].to_string());
+        let error = results[0]["error"].as_str().unwrap_or_default();
+        assert!(
+            error.starts_with("it was stopped") && error.contains(words),
+            "{}",
+            results[0]
+        );
+        assert_eq!(results[1]["points"], 6, "{}", results[1]);
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn it_needs_no_option_of_gnus_env() {
+    let folder = with_note(&["a"]);
+    folder
+        .write(
+            "env",
+            "#!/bin/sh\ncase $1 in -*) exit 125; esac; exec \"$@\"",
+        )
+        .write("a/run.sh", "exec ./service")
+        .sh(&format!(
+            "chmod +x env; cp {QUOTED_STATUS_SERVICE} a/service"
+        ));
+    let other_env = r#"wrapper=(bwrap --dev-bind / / --ro-bind "$PWD/env" /usr/bin/env)"#;
+    grade_after(&folder, other_env, "require").exits(0);
 }
 
 #[test]
@@ -269,7 +370,8 @@ fn read_only_build_folders_are_moved_and_removed() {
 }
 
 #[test]
-fn a_refusal_by_apparmor_is_named_with_its_remedy() {
+#[cfg(target_os = "linux")]
+fn a_refusal_by_bubblewrap_is_quoted_with_a_remedy() {
     let folder = with_note(&["a"]);
     let refusal = "bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted";
     folder

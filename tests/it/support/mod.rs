@@ -103,7 +103,12 @@ impl Folder {
         command
     }
 
+    /// What the tests grade is our own code, so it may run where there is no sandbox.
     pub fn takehome(&self, words: &[&str]) -> Ran {
+        let mut words = words.to_vec();
+        if words.first() == Some(&"grade") {
+            words.splice(1..1, ["--sandbox", "auto"]);
+        }
         run(Command::new(TAKEHOME).current_dir(&self.0).args(words))
     }
 

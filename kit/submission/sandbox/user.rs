@@ -1,0 +1,51 @@
+//! Whom a submission runs as. Under root it is `nobody`, who reads only what any user can.
+
+use std::os::unix::fs::{MetadataExt, lchown};
+use std::{fs, io, path::Path, process::Command, sync::LazyLock};
+
+const NOBODY: u32 = 65534;
+/// To see which port another user's process has, and to end that process.
+const PTRACE_AND_KILL: u64 = 1 << 19 | 1 << 5;
+
+/// The root of a user namespace with no other user in it is whoever made that namespace.
+pub static IS_ROOT: LazyLock<bool> = LazyLock::new(|| {
+    let map = fs::read_to_string("/proc/self/uid_map").unwrap_or_default();
+    let has_nobody = map.lines().any(|line| {
+        let numbers: Vec<u64> = line.split_whitespace().flat_map(str::parse).collect();
+        matches!(numbers[..], [first, _, count] if (first..first + count).contains(&NOBODY.into()))
+    });
+    has_nobody && fs::metadata("/proc/self").is_ok_and(|about| about.uid() == 0)
+});
+
+/// Ends bubblewrap's arguments with those that take our rights away.
+pub fn drop_rights(bwrap: &mut Command) {
+    bwrap.args(["--cap-drop", "ALL"]);
+    if *IS_ROOT {
+        let id = NOBODY.to_string();
+        bwrap.args(["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]);
+        bwrap.args(["setpriv", "--reuid", &id, "--regid", &id]);
+        bwrap.args(["--clear-groups", "--inh-caps=-all"]);
+    } else {
+        bwrap.arg("--unshare-user");
+    }
+}
+
+/// Why root could not watch over `nobody` here, as in a container that has given up those rights.
+pub fn obstacle() -> Option<&'static str> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let rights = status
+        .lines()
+        .find_map(|line| line.strip_prefix("CapEff:"))?;
+    let rights = u64::from_str_radix(rights.trim(), 16).ok()?;
+    (*IS_ROOT && rights & PTRACE_AND_KILL != PTRACE_AND_KILL).then_some(
+        "root lacks the capabilities SYS_PTRACE and KILL here; add them, or grade as another user",
+    )
+}
+
+/// Makes a file or a folder the submission's own, and follows no link.
+pub fn give_away(path: &Path) -> io::Result<()> {
+    if *IS_ROOT {
+        lchown(path, Some(NOBODY), Some(NOBODY))?;
+    }
+    Ok(())
+}
