@@ -138,7 +138,8 @@ impl Job<'_> {
     fn run_together(&self, checks: &[&Check], conditions: &Conditions) -> Vec<CheckOutcome> {
         let start = Instant::now();
         let mut tries = machine::beside_others(|| self.dispatch(checks)).unwrap_or_default();
-        if conditions.stopped.get().is_some() || conditions.machine.shortage_since(start).is_some()
+        if conditions.watch.stopped().is_some()
+            || conditions.machine.shortage_since(start).is_some()
         {
             tries.clear();
         }

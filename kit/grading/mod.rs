@@ -19,13 +19,14 @@ use crate::result::{GradeResult, Provenance, StartedWith};
 use crate::scratch::Scratch;
 use crate::submission::{
     self, BuildReport, GivenCommands, Site, Submission, hand_in::Document, sandbox::Sandbox,
+    sandbox::Watch,
 };
 use crate::text::{self, quoted, safe};
 use job::Job;
 use machine::Machine;
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Instant;
 use tries::Conditions;
 
@@ -130,26 +131,14 @@ fn examine(
 ) -> Result<Vec<CheckOutcome>, String> {
     machine::has_descriptors()?;
     let scratch = Scratch::new()?;
-    let conditions = Conditions {
-        machine: &options.machine,
-        stopped: &OnceLock::new(),
-    };
-    let limits = options.sandbox.limits;
-    let outcomes = limits.watch(&scratch.path, conditions.stopped, || {
-        let (submission, build) = prepare(source, options, &scratch, &conditions, graded)?;
-        Ok(check(
-            source,
-            options,
-            wanted,
-            (submission, build),
-            &conditions,
-            graded,
-        ))
-    });
-    if let Some(cause) = conditions.stopped.get() {
-        graded.result.error = Some(cause.clone());
-    }
-    outcomes
+    Watch::over(&scratch.path, options.sandbox.limits, |watch| {
+        let machine = &options.machine;
+        let conditions = Conditions { machine, watch };
+        let built = prepare(source, options, &scratch, &conditions, graded)?;
+        let outcomes = check(source, options, wanted, built, &conditions, graded);
+        graded.result.error = watch.stopped();
+        Ok(outcomes)
+    })
 }
 
 /// Unpacks and builds it. A build that failed while the machine ran short is an `Err`.
@@ -175,8 +164,11 @@ fn prepare(
     graded.differing_copies = options.packet.differing_copies(&hand_in);
     let (submission, mut build) =
         machine::beside_others(|| Submission::build(site, &options.given));
-    if let Some(cause) = conditions.stopped.get() {
-        build.outcome = Err(NotPassed::Trouble(cause.clone()));
+    if build.outcome.is_err() {
+        conditions.watch.weigh_files();
+    }
+    if let Some(cause) = conditions.watch.stopped() {
+        build.outcome = Err(NotPassed::Trouble(cause));
     } else if let (Err(_), Some(cause)) = (&build.outcome, options.machine.shortage_since(start)) {
         return Err(cause);
     }

@@ -2,7 +2,7 @@
 
 use super::machine::{self, Machine};
 use crate::outcome::{CheckOutcome, NotPassed};
-use std::sync::OnceLock;
+use crate::submission::sandbox::Watch;
 use std::time::Instant;
 
 /// One try at a check.
@@ -16,8 +16,7 @@ pub struct Try {
 /// What can spoil the tries of one submission.
 pub struct Conditions<'a> {
     pub machine: &'a Machine,
-    /// Set once the submission has passed a limit.
-    pub stopped: &'a OnceLock<String>,
+    pub watch: &'a Watch<'a>,
 }
 
 impl Conditions<'_> {
@@ -45,15 +44,19 @@ impl Conditions<'_> {
     }
 
     /// Also returns whether the machine ran short meanwhile, which makes any miss our trouble.
-    pub fn observe(&self, attempt: impl Fn() -> Try) -> (Try, bool) {
+    fn observe(&self, attempt: impl Fn() -> Try) -> (Try, bool) {
+        if let Some(cause) = self.watch.stopped() {
+            return (Try::trouble(cause), false);
+        }
         let start = Instant::now();
-        let made = self.stopped.get().is_none().then(attempt);
-        match (made, self.stopped.get()) {
-            (Some(made), None) => match self.machine.shortage_since(start) {
-                Some(cause) if made.outcome.is_err() => (Try::trouble(cause), true),
-                _ => (made, false),
-            },
-            (_, stopped) => (Try::trouble(stopped.cloned().unwrap_or_default()), false),
+        let made = attempt();
+        if made.outcome.is_err() {
+            self.watch.weigh_files();
+        }
+        match (self.watch.stopped(), self.machine.shortage_since(start)) {
+            (Some(cause), _) => (Try::trouble(cause), false),
+            (None, Some(cause)) if made.outcome.is_err() => (Try::trouble(cause), true),
+            (None, _) => (made, false),
         }
     }
 }

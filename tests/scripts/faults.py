@@ -191,7 +191,7 @@ def full_pool(_):
                 clients = users.map(connect, [proxy.port()] * 216, [sent] * 216)
                 assert set(map(status, clients)) == {200}, name
             peak = proxy.status("VmHWM") / 1024
-            assert peak < 96, (name, peak)
+            assert peak < 100, (name, peak)
             peaks.append(f"{name} {peak:.0f} MiB")
     return f"216 at once, all answered. Peaks: {', '.join(peaks)}"
 

@@ -44,7 +44,9 @@ pub fn variables(is_build: bool, has_our_network: bool) -> Vec<(&'static str, Os
         .chain(PASSED_TO_BUILD.split(' ').filter(|_| is_build))
         .chain(MIRRORS.split(' ').filter(|_| is_build && has_our_network));
     let mut variables = Vec::from_iter(names.filter_map(|name| Some((name, env::var_os(name)?))));
-    variables.push(("PATH", PATH.clone()));
+    let mut path = PATH.clone();
+    path.push(":/usr/bin:/bin");
+    variables.push(("PATH", path));
     variables.extend(toolchains().map(|(name, folder)| (name, folder.into())));
     variables.extend([("LANG", "C.UTF-8".into()), ("PYTHONUNBUFFERED", "1".into())]);
     for name in ["CARGO_NET_OFFLINE", "UV_OFFLINE"] {

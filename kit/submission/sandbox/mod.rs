@@ -10,10 +10,12 @@ mod network;
 mod tools;
 mod user;
 mod view;
+mod watch;
 
 pub use environment::crate_caches;
 pub use limits::Limits;
 pub use network::BuildNetwork;
+pub use watch::Watch;
 
 use super::tree;
 use crate::{process::Process, random::Random};
@@ -89,10 +91,7 @@ impl Sandbox {
         let home = seen.join("home");
         command.env_clear().envs(variables).env("HOME", &home);
         command.envs([environment::maven_home(&home)]);
-        command.env(
-            limits::OWNER,
-            launch.scratch.file_name().unwrap_or_default(),
-        );
+        command.env(watch::OWNER, launch.scratch.file_name().unwrap_or_default());
         if !self.enabled {
             command.current_dir(seen.join("app").join(launch.folder));
             command.env("TMPDIR", &tmp).env("CARGO_HOME", cargo_home());

@@ -6,16 +6,62 @@ use super::stacks::{SH, answer, assert_error, grade};
 use crate::support::{QUOTED_TAKEHOME, Quoted};
 
 #[test]
-fn what_this_machine_lacks_is_an_error() {
-    let cases = [
-        ("run.sh", "echo x | cat >/dev/full", "disk is full"),
-        ("run.sh", "#!/bin/no-such-shell", "lacks a tool"),
-    ];
-    for (name, script, words) in cases {
-        assert_error(
-            &grade(&answer(&[("run.sh", SH), (name, script)]), &[]),
-            words,
+fn a_missing_tool_is_an_error_and_a_programs_own_words_are_no_excuse() {
+    let result = grade(&answer(&[("run.sh", "#!/bin/no-such-shell")]), &[]);
+    assert_error(&result, "lacks a tool");
+    for script in [
+        "echo x | cat >/dev/full",
+        "echo 'Too many open files' >&2; exit 1",
+        "echo 'bwrap: no such thing' >&2; exit 1",
+        "echo 'ruby: command not found' >&2; exit 127",
+    ] {
+        let result = grade(&answer(&[("run.sh", script)]), &[]);
+        assert_eq!(result["rows"]["says"]["status"], "fail", "{result}");
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_miss_while_the_disk_was_full_is_tried_again_and_never_counts() {
+    for (full_runs, verdict) in [(1, "scored"), (9, "error")] {
+        let folder = answer(&[]);
+        let (log, filler) = (
+            Quoted(folder.path("log")),
+            Quoted(folder.path("small/filler")),
         );
+        let fills = format!("echo >>{log}; [ $(wc -l <{log}) -le {full_runs} ]");
+        // The filler is no file of its own, and is gone before the check ends.
+        let fails = format!(
+            "for n in 1 2 3 4; do head -c 3m /dev/zero >{filler}$n; done; sleep 1; rm {filler}*; exit 1"
+        );
+        folder.write(
+            "a/run.sh",
+            format!("if {fills}; then {fails}; fi 2>/dev/null; {SH}"),
+        );
+        let ran = folder.sh(&format!(
+            r#"mkdir small; TMPDIR=$PWD/small bwrap --dev-bind / / --size 10000000 --tmpfs "$PWD/small" {QUOTED_TAKEHOME} grade a --packet ./p --sandbox off --json || true"#
+        ));
+        assert_eq!(ran.results()[0]["verdict"], verdict, "{}", ran.text());
+        assert_eq!(ran.stdout.contains("ran short of disk"), verdict == "error");
+    }
+}
+
+#[test]
+fn a_blocked_check_is_tried_once_more_and_a_proof_is_not() {
+    for (step, status, runs) in [("require", "pass", 2), ("expect", "fail", 1)] {
+        let folder = answer(&[]);
+        let log = Quoted(folder.path("log"));
+        let first_run_fails =
+            format!("[ $(grep -c + {log}) -gt 1 ] || {{ echo within 5 ms; exit 1; }}");
+        folder.write("a/run.sh", noting(&folder.path("log"), &first_run_fails));
+        folder.edit(
+            "p/CHECKS.yml",
+            "expect:",
+            &format!("{step}: {{exit: 3}}, expect:"),
+        );
+        let result = grade(&folder, &["--sandbox", "off"]);
+        assert_eq!(result["rows"]["says"]["status"], status);
+        assert_eq!(folder.read("log").matches('+').count(), runs);
     }
 }
 
@@ -55,7 +101,9 @@ fn a_program_that_does_nothing_earns_only_the_point_for_its_fixtures() {
 #[test]
 fn too_few_descriptors_are_an_error() {
     let folder = answer(&[("run.sh", SH)]);
-    let script = format!("ulimit -n 40; {QUOTED_TAKEHOME} grade a --packet ./p --json || true");
+    let script = format!(
+        "ulimit -n 40; {QUOTED_TAKEHOME} grade a --sandbox off --packet ./p --json || true"
+    );
     assert_error(&folder.sh(&script).results()[0], "ulimit -n");
 }
 
@@ -81,7 +129,7 @@ fn an_install_at_the_start_is_told_where_the_network_is() {
     folder
         .takehome(&["grade", "a", "--packet", "status-budget"])
         .exits(1)
-        .says("only build.sh has one")
+        .says("Only the build has one")
         .says("It was started with PORT set");
 }
 
@@ -140,8 +188,13 @@ fn checks_share_a_server_and_a_failure_spoils_no_other() {
 }
 
 #[test]
-fn a_copy_is_removed_when_its_check_ends() {
-    let folder = answer(&[]);
+fn each_check_finds_the_files_as_they_were_built() {
+    let folder = answer(&[
+        ("kept", "1"),
+        ("changed", "1"),
+        ("gone/file", "1"),
+        ("swapped/file", "1"),
+    ]);
     let more = (0..30).map(|n| {
         format!(
             "  c{n}: {{decides: [says], rule: Again., steps: [run: {{}}, expect: {{exit: 3}}]}}\n"
@@ -151,19 +204,15 @@ fn a_copy_is_removed_when_its_check_ends() {
         "p/CHECKS.yml",
         folder.read("p/CHECKS.yml") + &String::from_iter(more),
     );
-    let count = format!("ls -d ../../run-* | wc -l >>{}", Quoted(folder.path("log")));
-    folder.write("a/run.sh", format!("{count}; {SH}"));
-    assert_eq!(grade(&folder, &["--sandbox", "off"])["points"], 1);
-    let counts = Vec::from_iter(
-        folder
-            .read("log")
-            .lines()
-            .map(|line| line.trim().parse::<u8>().unwrap()),
+    let finds = r#"[ "$(cat kept changed gone/file swapped/file)" = 1111 ] && [ ! -e new ] && [ ! -e ~/new ] || exit 1"#;
+    let spoils = "printf 2 >changed; rm -r gone swapped; ln -s / swapped; mkdir new ~/new; touch new/file; chmod 500 new";
+    folder.write(
+        "a/sample_solution/run.sh",
+        format!("{finds}; {spoils}; {SH}"),
     );
-    assert!(
-        counts.len() == 31 && counts.iter().all(|count| (1..=8).contains(count)),
-        "{counts:?}"
-    );
+    for sandbox in ["auto", "off"] {
+        assert_eq!(grade(&folder, &["--sandbox", sandbox])["points"], 1);
+    }
 }
 
 #[test]

@@ -295,13 +295,14 @@ fn past_a_limit_it_is_stopped_and_its_neighbour_is_graded() {
             "over 100 MiB of memory",
         ),
         (
-            "while :; do head -c 1m /dev/zero >log-$((n += 1)); done",
+            "for n in $(seq 99); do head -c 1m /dev/zero >log-$n; done; sleep 60",
             "over 20 MiB of disk",
         ),
         (
             "exec 3>log; rm log; cat /dev/zero >&3; sleep 60",
             "over 20 MiB of disk",
         ),
+        ("exec cat /dev/zero >log", "over 20 MiB of disk"),
     ];
     for (script, words) in cases {
         let folder = with_note(&["a", "b"]);
@@ -315,7 +316,6 @@ fn past_a_limit_it_is_stopped_and_its_neighbour_is_graded() {
             "bwrap",
             &[("TMPDIR", folder.path("small").to_str().unwrap())],
         );
-        // The limit on the disk is half of what is free.
         command.args(["--dev-bind", "/", "/", "--size", "80000000", "--tmpfs"]);
         command
             .arg(folder.path("small"))
