@@ -155,7 +155,7 @@ impl Builder<'_> {
             Some(doubt) => doubt.explain(&NotPassed::Dead(failed)),
             None if is_proof => NotPassed::Dead(format!("the build's step {failed}")),
             None => NotPassed::Trouble(format!(
-                "the build failed where it may have been installing, which proves nothing against the candidate. {INSTALL_REMEDY}. {}\n{failed}",
+                "the build failed in a step that proves nothing against the candidate, such as an install. {INSTALL_REMEDY}. {}\n{failed}",
                 self.site.sandbox.network_advice()
             )),
         })

@@ -27,7 +27,7 @@ const CARGO: (&str, &str) = (
 );
 const JAVA_MAIN: &str = "public static void main(String[] a) { System.out.println(System.getenv(\"WORD\")); System.exit(3); }";
 
-const INSTALLING: &str = "may have been installing";
+const NO_PROOF: &str = "a step that proves nothing";
 const DEBIANS_REPOSITORY: &str = "/usr/share/maven-repo";
 
 type Files<'a> = &'a [(&'a str, &'a str)];
@@ -157,7 +157,7 @@ fn a_build_script_is_judged_by_what_it_calls_and_not_by_what_it_says() {
     let excuse = "echo 'pip: command not found. Could not resolve host' >&2; exit 127";
     assert_fails(&[("run.sh", SH), ("build.sh", excuse)], "exit 127");
     let installs = answer(&[("run.sh", SH), ("build.sh", "false install things")]);
-    assert_error(&grade(&installs, &[]), INSTALLING);
+    assert_error(&grade(&installs, &[]), NO_PROOF);
 }
 
 #[test]
@@ -171,7 +171,7 @@ fn only_an_error_in_the_candidates_own_rust_is_theirs() {
     );
     let unlinked = "#[link(name = \"no-such-library\")] extern \"C\" {}\nfn main() {}";
     let folder = answer(&[CARGO, ("src/main.rs", unlinked)]);
-    assert_error(&grade(&folder, &[]), INSTALLING);
+    assert_error(&grade(&folder, &[]), NO_PROOF);
 }
 
 #[test]
@@ -305,6 +305,21 @@ pywin32 = {version = '*', platform = 'win32'}";
 }
 
 #[test]
+#[ignore = "needs Python and PyPI"]
+fn uv_fetches_in_the_build_what_its_launcher_will_need() {
+    let code = format!("import cowsay, six\n{PY}");
+    let project = "[project]\nname = 'a'\nversion = '1'\ndependencies = ['cowsay==6.1']";
+    let folder = answer(&[
+        ("a.py", &code),
+        ("pyproject.toml", project),
+        ("run.sh", "exec uv run --with six==1.16.0 a.py"),
+    ]);
+    folder.sh("python3 -m pip install --quiet --target tools uv");
+    let script = format!("PATH=$PWD/tools/bin:$PATH {QUOTED_TAKEHOME} grade a --packet ./p");
+    folder.sh(&script);
+}
+
+#[test]
 #[ignore = "needs Node and npm's registry"]
 fn node_is_started_as_npm_would() {
     let prestart = r#"{"scripts": {"prestart": "cp say.txt made.js", "start": "node made.js"}}"#;
@@ -347,7 +362,7 @@ fn with_no_network_the_packages_that_were_handed_in_are_used() {
         (".npmrc", &settings),
         ("a.js", "require('say')"),
     ]);
-    assert_error(&grade(&folder, &[]), INSTALLING);
+    assert_error(&grade(&folder, &[]), NO_PROOF);
     folder.write("a/sample_solution/node_modules/say/index.js", JS);
     assert_eq!(grade(&folder, &[])["points"], 1);
 }
@@ -377,7 +392,7 @@ fn go_is_built_from_its_one_main_package() {
     let broken = ("main.go", "package main\nfunc main() { dial() }");
     assert_fails(&[module, broken], "undefined: dial");
     let unfetched = ("main.go", "package main\nimport _ \"say/gone\"");
-    assert_error(&grade(&answer(&[module, unfetched]), &[]), INSTALLING);
+    assert_error(&grade(&answer(&[module, unfetched]), &[]), NO_PROOF);
     let newer = answer(&[("go.mod", "module say\n\ngo 1.99.1\n"), ("main.go", GO)]);
     assert_error(&grade(&newer, &[]), "too old");
 }
@@ -423,7 +438,7 @@ fn maven_compiles_and_lists_the_jars() {
         ("src/main/java/Say.java", &code),
         (".mvn/maven.config", "--offline"),
     ]);
-    assert_error(&grade(&folder, &[]), INSTALLING);
+    assert_error(&grade(&folder, &[]), NO_PROOF);
     folder.write(
         "a/sample_solution/.mvn/maven.config",
         format!("--offline\n-Dmaven.repo.local={DEBIANS_REPOSITORY}"),
