@@ -61,6 +61,13 @@ fn each_passes(answers: &[Files]) {
     });
 }
 
+fn passes_in_the_sandbox_and_out(files: Files) {
+    for mode in ["auto", "off"] {
+        let result = grade(&answer(files), &["--sandbox", mode]);
+        assert_eq!(result["points"], 1, "{mode}: {result}");
+    }
+}
+
 #[track_caller]
 fn assert_fails(files: Files, words: &str) {
     let result = grade(&answer(files), &[]);
@@ -135,7 +142,7 @@ fn a_tool_is_missing_only_if_we_looked_for_it() {
     ] {
         let inner = ("tests/inner.sh", "no-such-tool");
         let folder = answer(&[("run.sh", SH), inner, (name, script)]);
-        assert_error(&grade(&folder, &[]), "lacks a tool");
+        assert_error(&grade(&folder, &[]), "calls: no-such-tool. Put it on PATH");
     }
     let calls_nothing_missing = r#"
 greet() { echo "one; two" >&2; } # or; else-this
@@ -365,6 +372,39 @@ fn with_no_network_the_packages_that_were_handed_in_are_used() {
     assert_error(&grade(&folder, &[]), NO_PROOF);
     folder.write("a/sample_solution/node_modules/say/index.js", JS);
     assert_eq!(grade(&folder, &[])["points"], 1);
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn npm_links_to_the_submissions_own_packages() {
+    for package in [
+        r#"{"workspaces": ["lib/*"], "scripts": {"start": "node a.js"}}"#,
+        r#"{"dependencies": {"say": "file:lib/say"}, "scripts": {"start": "node a.js"}}"#,
+    ] {
+        passes_in_the_sandbox_and_out(&[
+            ("package.json", package),
+            (
+                "lib/say/package.json",
+                r#"{"name": "say", "version": "1.0.0"}"#,
+            ),
+            ("lib/say/index.js", JS),
+            ("a.js", "require('say')"),
+        ]);
+    }
+}
+
+#[test]
+#[ignore = "needs PHP and Composer"]
+fn composer_links_to_the_submissions_own_packages() {
+    let project = r#"{"require": {"a/say": "1"}, "repositories": [{"type": "path", "url": "lib"}, {"packagist.org": false}]}"#;
+    let package = r#"{"name": "a/say", "version": "1", "autoload": {"files": ["say.php"]}}"#;
+    passes_in_the_sandbox_and_out(&[
+        ("composer.json", project),
+        ("lib/composer.json", package),
+        ("lib/say.php", "<?php echo getenv('WORD'); exit(3);"),
+        ("build.sh", "composer install"),
+        ("run.sh", "php vendor/autoload.php"),
+    ]);
 }
 
 #[test]
