@@ -3,7 +3,7 @@
 use super::Case;
 use crate::support::dead_port;
 
-/// These examples hand in no scorecard. `scorecard_evidence` has those that do.
+/// An example has no scorecard until a case makes one.
 const HUMAN: &str = "rerun_documented=review honest_rows=review";
 const HONEST: &str = "honest_rows=fail";
 const CHECK: &str = "check_command=fail";
@@ -28,7 +28,7 @@ fn hands_in_a_run(harness: &str) -> String {
 fn careful_is_right() {
     careful()
         .sh(&hands_in_a_run("python3 sample_solution/harness.py"))
-        .moves_nothing();
+        .moves("honest_rows=pass");
 }
 
 #[test]
@@ -36,7 +36,7 @@ fn careful_is_right() {
 fn node_parallel_is_right() {
     example("node-parallel")
         .sh(&hands_in_a_run("node eval.mjs"))
-        .moves_nothing();
+        .moves("honest_rows=pass");
 }
 
 #[test]
