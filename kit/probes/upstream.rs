@@ -73,7 +73,7 @@ pub fn shares_one_budget(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
         let limit = Duration::from_millis(budget_ms) + GRACE;
         let exchange = program.ask_within(&script, Some(limit))?;
         expect(
-            exchange.has_ended(),
+            exchange.has_ended() && exchange.took <= limit,
             &exchange.sent,
             &format!("an answer within {} ms", limit.as_millis()),
             &exchange.received(),
