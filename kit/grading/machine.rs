@@ -16,10 +16,10 @@ const LEAST_DESCRIPTORS: usize = 256;
 /// What one check costs the grader's own process.
 const DESCRIPTORS_PER_CHECK: usize = 16;
 /// Between two trials. A shorter shortage can go unseen.
-const PAUSE: Duration = Duration::from_millis(20);
+const PAUSE: Duration = Duration::from_millis(40);
 /// For a shortage to pass, as it does when the submission that caused it has been stopped.
 const RECOVERY_TIME: Duration = Duration::from_secs(5);
-static TRIAL_BYTES: [u8; 64 * 1024] = [1; 64 * 1024];
+static TRIAL_BYTES: [u8; 32 * 1024] = [1; 32 * 1024];
 
 /// Shared by every build and check of the run.
 static IN_USE: RwLock<()> = RwLock::new(());

@@ -9,7 +9,7 @@ use crate::outcome::{CheckOutcome, NotPassed, Proof};
 use crate::packet::checks::Check;
 use crate::packet::rules::{Blame, Rules};
 use crate::process::{Output, Process};
-use crate::submission::sandbox::{self, BuildNetwork, Limits, Sandbox};
+use crate::submission::sandbox::{self, BuildNetwork, Limits, Mounts, Sandbox};
 use crate::submission::{Runnable, Site, Submission, copies::Copies};
 use crate::{random::Random, text};
 use serde_json::{Value, json};
@@ -85,7 +85,8 @@ fn write_submission(submission: &Submission) -> Value {
     let texts =
         |paths: &[PathBuf]| Value::from_iter(paths.iter().map(|path| path.to_string_lossy()));
     let runnable = submission.runnable.as_ref().map(|runnable| {
-        json!({"run": runnable.run, "folder": runnable.folder, "shared": texts(&runnable.copies.shared)})
+let Mounts { shared, layered } = &runnable.copies.mounts;
+        json!({"run": runnable.run, "folder": runnable.folder, "shared": texts(shared), "layered": texts(layered)})
     });
     json!({
         "scratch": site.scratch.to_string_lossy(),
@@ -128,11 +129,14 @@ fn read_submission(fields: JsonObject) -> Result<Submission, String> {
 }
 
 fn read_runnable(fields: JsonObject) -> Result<Runnable, String> {
-    let shared = paths(fields, "shared")?;
+    let mounts = Mounts {
+        shared: paths(fields, "shared")?,
+        layered: paths(fields, "layered")?,
+    };
     Ok(Runnable {
         run: fields.text("run")?,
         folder: fields.text("folder")?,
-        copies: Copies { shared, most: 1 },
+        copies: Copies { mounts, most: 1 },
     })
 }
 

@@ -213,7 +213,7 @@ impl Builder<'_> {
     fn run(&self, script: &str, is_build: bool, limit: Duration) -> io::Result<Output> {
         let launch = Launch {
             scratch: &self.site.scratch,
-            shared: &[],
+            mounts: &Default::default(),
             work_dir: &self.work_dir,
             folder: &self.start.build_folder,
             script: &format!("{TOOL_SETTINGS}\n{script}"),

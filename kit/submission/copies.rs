@@ -4,7 +4,7 @@
 //! further copies are made only while all others are in use. A copy is put back as it was by
 //! undoing what differs from the master, which costs far less than to make it again.
 
-use super::{Site, file_kind, tree, tree::TreeEntry, turns::Turn};
+use super::{Site, file_kind, sandbox::Mounts, start, tree, tree::TreeEntry, turns::Turn};
 use crate::scratch;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,11 +13,12 @@ use std::{fs, io};
 /// All the copies together should have no more files than this, and an eighth of the disk's limit.
 const MAX_FILES: usize = 60_000;
 
+/// A folder with more files than this is slow to copy.
+const MANY_FILES: usize = 1000;
+
 #[derive(Debug)]
 pub struct Copies {
-    /// Folders of packages and build output, which are too large to copy or to put back. In the
-    /// sandbox they lie in `shared`, and are mounted in their places. Outside it they stay put.
-    pub shared: Vec<PathBuf>,
+    pub mounts: Mounts,
     /// How many checks should run at once.
     pub most: usize,
 }
@@ -30,33 +31,40 @@ pub fn first(scratch: &Path) -> PathBuf {
 impl Copies {
     /// In the sandbox, every copy appears where the build was. Outside it only the first one is
     /// there, so a program that `was_built` is lent no other.
-    pub fn prepare(site: &Site, was_built: bool) -> io::Result<Copies> {
+    pub fn prepare(site: &Site, folder: &str, was_built: bool) -> io::Result<Copies> {
         let (scratch, is_sandboxed) = (&site.scratch, site.sandbox.enabled);
         let built = first(scratch);
         scratch::unlock(&built);
         let is_shared = |path: &Path| (is_sandboxed || was_built) && file_kind::is_bulky(path);
-        let entries = tree::walk(&built, |folder| !is_shared(folder))?;
+        let mut entries = tree::walk(&built, |folder| !is_shared(folder))?;
+        let mut layered = crowded_folders(&entries, &Path::new("app").join(folder));
+        if !layered.is_empty() && !site.sandbox.can_layer(scratch) {
+            layered.clear();
+        }
+        entries.retain(|entry| {
+            !entry
+                .path
+                .ancestors()
+                .skip(1)
+                .any(|up| layered.iter().any(|path| path == up))
+        });
         tree::copy(&entries, &built, &scratch.join("master"))?;
-        let mut shared = Vec::new();
-        for TreeEntry { path, about } in &entries {
-            if !about.is_dir() || !is_shared(path) {
-                continue;
-            }
-            if is_sandboxed {
-                let place = scratch.join("shared").join(path);
-                fs::create_dir_all(&place)?;
-                fs::rename(built.join(path), place)?;
-            }
-            shared.push(path.clone());
+        let folders = entries.iter().filter(|entry| entry.about.is_dir());
+        let mut shared = Vec::from_iter(folders.map(|entry| entry.path.clone()));
+        shared.retain(|path| is_shared(path));
+        let mounts = Mounts { shared, layered };
+        if is_sandboxed {
+            mounts.set_aside(&built, scratch)?;
         }
         let bytes: u64 = entries.iter().map(|entry| entry.about.len()).sum();
         let room_on_disk = (site.sandbox.limits.disk_mib << 20) / 8 / bytes.max(1);
         let room = (MAX_FILES / entries.len().max(1)).min(room_on_disk as usize);
-        let most = if is_sandboxed || !was_built { room } else { 1 };
-        Ok(Copies {
-            shared,
-            most: most.max(1),
-        })
+        let most = if is_sandboxed || !was_built {
+            room.max(1)
+        } else {
+            1
+        };
+        Ok(Copies { mounts, most })
     }
 
     /// A copy that is as the build left it, and is the caller's for as long as the turn is held.
@@ -72,7 +80,7 @@ impl Copies {
             missing.insert(entry.path.clone(), entry);
         }
         for entry in tree::walk(&copy, |folder| {
-            !self.shared.iter().any(|path| path == folder)
+            !self.mounts.shared.iter().any(|path| path == folder)
         })? {
             let (path, original) = (copy.join(&entry.path), missing.get(&entry.path));
             let is_unchanged = original
@@ -92,6 +100,21 @@ impl Copies {
         }
         Ok((copy, turn))
     }
+}
+
+/// The highest folders with many files. The one in which the program runs, and any above that, is
+/// never among them, since checks look for files there.
+fn crowded_folders(entries: &[TreeEntry], runs_in: &Path) -> Vec<PathBuf> {
+    let mut counts = BTreeMap::new();
+    for entry in entries {
+        let folders = entry.path.ancestors().skip(1);
+        let is_apart = |folder: &&Path| !runs_in.starts_with(folder) && folder.iter().count() > 1;
+        if let Some(highest) = folders.take_while(is_apart).last() {
+            *counts.entry(highest).or_insert(0) += 1;
+        }
+    }
+    counts.retain(|folder, count| *count > MANY_FILES && !start::is_solution(folder));
+    counts.into_keys().map(Path::to_owned).collect()
 }
 
 /// A copy keeps its original's size, time and mode.

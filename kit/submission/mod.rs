@@ -115,7 +115,7 @@ impl Site {
         };
         let runnable = Runnable {
             run,
-            copies: Copies::prepare(self, !start.build.is_empty())?,
+            copies: Copies::prepare(self, &start.folder, !start.build.is_empty())?,
             folder: start.folder,
         };
         Ok((Some(runnable), report))

@@ -79,7 +79,7 @@ impl WorkDir {
         let launch = Launch {
             scratch: &self.site().scratch,
             work_dir: &self.path,
-            shared: &self.runnable().copies.shared,
+            mounts: &self.runnable().copies.mounts,
             folder: &self.runnable().folder,
             script: &format!("{}; {script}", start::TOOL_SETTINGS),
             is_build: false,

@@ -45,11 +45,11 @@ impl Limits {
     }
 }
 
-/// On the disk of the scratch folders. All who ask within one pause share one look.
+/// On the disk of the scratch folders. All who ask within two pauses share one look.
 pub fn free_disk_kib() -> Option<u64> {
     static LATEST: Mutex<Option<(Instant, Option<u64>)>> = Mutex::new(None);
     let mut latest = LATEST.lock().expect("no panic");
-    if latest.is_none_or(|(at, _)| at.elapsed() > PAUSE) {
+    if latest.is_none_or(|(at, _)| at.elapsed() > 2 * PAUSE) {
         *latest = Some((Instant::now(), ask_df()));
     }
     latest.and_then(|(_, free)| free)

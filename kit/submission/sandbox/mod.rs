@@ -6,6 +6,7 @@
 mod descriptors;
 mod environment;
 mod limits;
+mod mounts;
 mod network;
 mod tools;
 mod user;
@@ -14,6 +15,7 @@ mod watch;
 
 pub use environment::crate_caches;
 pub use limits::Limits;
+pub use mounts::Mounts;
 pub use network::BuildNetwork;
 pub use watch::Watch;
 
@@ -47,11 +49,12 @@ static MACHINE: LazyLock<View> = LazyLock::new(|| {
 });
 
 /// A signal that we were started ignoring stays ignored in our children, unless GNU's `env` resets it.
-static CAN_RESET_SIGNALS: LazyLock<bool> = LazyLock::new(|| {
-    let trial = Command::new("/usr/bin/env")
-        .args(["--default-signal", "true"])
-        .output();
-    trial.is_ok_and(|output| output.status.success())
+static RESETS_SIGNALS: LazyLock<bool> = LazyLock::new(|| {
+    const INT_AND_TERM: u64 = 1 << 1 | 1 << 14;
+    let mut trial = Command::new("/usr/bin/env");
+    trial.args(["--default-signal", "true"]);
+    user::own_mask("SigIgn:").is_some_and(|ignored| ignored & INT_AND_TERM != 0)
+        && trial.output().is_ok_and(|output| output.status.success())
 });
 
 #[derive(Clone, Debug)]
@@ -69,8 +72,7 @@ pub struct Sandbox {
 pub struct Launch<'a> {
     pub scratch: &'a Path,
     pub work_dir: &'a Path,
-    /// The folders of the work folder that lie in the scratch folder's `shared`.
-    pub shared: &'a [PathBuf],
+    pub mounts: &'a Mounts,
     pub folder: &'a str,
     pub script: &'a str,
     pub is_build: bool,
@@ -96,7 +98,7 @@ impl Sandbox {
             command.current_dir(seen.join("app").join(launch.folder));
             command.env("TMPDIR", &tmp).env("CARGO_HOME", cargo_home());
         }
-        if *CAN_RESET_SIGNALS {
+        if *RESETS_SIGNALS {
             command.args(["/usr/bin/env", "--default-signal"]);
         }
         let limits = self.limits.script(self.enabled);
@@ -123,6 +125,10 @@ impl Sandbox {
             }
         }
         Ok(())
+    }
+
+    pub fn can_layer(&self, scratch: &Path) -> bool {
+        self.enabled && mounts::layers_work(&scratch.join("trial"))
     }
 
     /// Whether a build reaches other machines.
@@ -163,7 +169,7 @@ impl Sandbox {
         if launch.is_build {
             command.args(["--new-session", "--die-with-parent"]);
         }
-        self.mount(&mut command, launch, tmp);
+        self.mount(&mut command, launch, tmp)?;
         match (network, fs::canonicalize("/etc/resolv.conf")) {
             (Some(BuildNetwork::None), _) => _ = command.arg("--unshare-net"),
             (Some(BuildNetwork::Private), Ok(ours)) => {
@@ -181,7 +187,7 @@ impl Sandbox {
         Ok(command)
     }
 
-    fn mount(&self, command: &mut Command, launch: &Launch, tmp: &Path) {
+    fn mount(&self, command: &mut Command, launch: &Launch, tmp: &Path) -> io::Result<()> {
         let mut view = MACHINE.clone();
         self.hidden.iter().for_each(|path| view.cover(path));
         self.lent.iter().for_each(|path| view.show(path));
@@ -198,16 +204,9 @@ impl Sandbox {
                 .arg("--bind")
                 .args([launch.work_dir, INSIDE.as_ref()].map(|root| root.join(part)));
         }
-        for part in launch.shared {
-            // An earlier start in this copy may have put a link on the way there.
-            let place = launch.work_dir.join(part);
-            if place.canonicalize().is_ok_and(|real| real == place) {
-                let source = launch.scratch.join("shared").join(part);
-                command
-                    .arg("--bind")
-                    .args([source, Path::new(INSIDE).join(part)]);
-            }
-        }
+        launch
+            .mounts
+            .add_to(command, launch.work_dir, launch.scratch, tmp)
     }
 }
 

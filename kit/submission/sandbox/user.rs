@@ -32,14 +32,17 @@ pub fn drop_rights(bwrap: &mut Command) {
 
 /// Why root could not watch over `nobody` here, as in a container that has given up those rights.
 pub fn obstacle() -> Option<&'static str> {
-    let status = fs::read_to_string("/proc/self/status").ok()?;
-    let rights = status
-        .lines()
-        .find_map(|line| line.strip_prefix("CapEff:"))?;
-    let rights = u64::from_str_radix(rights.trim(), 16).ok()?;
+    let rights = own_mask("CapEff:")?;
     (*IS_ROOT && rights & PTRACE_AND_KILL != PTRACE_AND_KILL).then_some(
         "root lacks the capabilities SYS_PTRACE and KILL here; add them, or grade as another user",
     )
+}
+
+/// A set of bits that Linux gives for this process.
+pub fn own_mask(name: &str) -> Option<u64> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let digits = status.lines().find_map(|line| line.strip_prefix(name))?;
+    u64::from_str_radix(digits.trim(), 16).ok()
 }
 
 /// Makes a file or a folder the submission's own, and follows no link.

@@ -1,7 +1,7 @@
 //! Holds one submission to its limits.
 //!
 //! The system's own limits are for one process or one file, and groups of processes need rights
-//! that a reviewer may lack. So we add up what a submission uses, ten times a second.
+//! that a reviewer may lack. So we add up what a submission uses, several times a second.
 
 use super::limits::{Limits, MAX_TASKS, PAUSE, figure, free_disk_kib};
 use crate::process::{self, Process};
@@ -121,7 +121,7 @@ impl Watch<'_> {
         kill.arg("sh").args(pids.iter().map(u64::to_string));
         // Whatever outlives these is met again at the next look.
         let _ = Process::run(&mut kill, Duration::from_secs(10));
-        for written in ["copies", "shared"].map(|name| self.scratch.join(name)) {
+        for written in ["copies", "shared", "layered"].map(|name| self.scratch.join(name)) {
             scratch::unlock(&written);
             let _ = fs::remove_dir_all(written);
         }

@@ -195,7 +195,7 @@ fn each_check_finds_the_files_as_they_were_built() {
         ("gone/file", "1"),
         ("swapped/file", "1"),
     ]);
-    let more = (0..30).map(|n| {
+    let more = (0..12).map(|n| {
         format!(
             "  c{n}: {{decides: [says], rule: Again., steps: [run: {{}}, expect: {{exit: 3}}]}}\n"
         )
@@ -204,8 +204,10 @@ fn each_check_finds_the_files_as_they_were_built() {
         "p/CHECKS.yml",
         folder.read("p/CHECKS.yml") + &String::from_iter(more),
     );
-    let finds = r#"[ "$(cat kept changed gone/file swapped/file)" = 1111 ] && [ ! -e new ] && [ ! -e ~/new ] || exit 1"#;
-    let spoils = "printf 2 >changed; rm -r gone swapped; ln -s / swapped; mkdir new ~/new; touch new/file; chmod 500 new";
+    // So many files are not copied, where there is a sandbox.
+    folder.sh("cd a/sample_solution; mkdir many; cd many; printf 1 >file; touch $(seq 1100)");
+    let finds = r#"[ "$(cat kept many/file changed gone/file swapped/file)" = 11111 ] && [ -e many/1 ] && [ ! -e new ] && [ ! -e ~/new ] || exit 1"#;
+    let spoils = "printf 2 >changed; printf 2 >many/file && rm many/1 || exit 1; rm -r gone swapped; ln -s / swapped; mkdir new ~/new; touch new/file; chmod 500 new";
     folder.write(
         "a/sample_solution/run.sh",
         format!("{finds}; {spoils}; {SH}"),
