@@ -41,10 +41,9 @@ pub fn line(
     let forwarded = request
         .field("x-forwarded-host")
         .and_then(|hosts| hosts.split(',').next());
-    let is_whole = !matches!(behaviour, Behaviour::Cut(_));
     let response = behaviour.response().map(|response| &*response);
     let reply = response
-        .filter(|_| is_whole)
+        .filter(|response| !response.delivery.is_cut)
         .map(|response| response.body.as_str());
     json!({
         "ts": bounded::timestamp(),

@@ -3,7 +3,7 @@
 use std::io;
 use std::net::{Shutdown, TcpStream};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 /// Each has a thread.
@@ -33,6 +33,8 @@ pub struct Connected {
     came: Instant,
     /// It waits for a thread or for an answer, so it is not idle.
     is_being_served: AtomicBool,
+    /// Only its response's last part is left. It is locked while `is_waiting` looks at the socket.
+    is_answered: Mutex<bool>,
     own_bytes: AtomicUsize,
     held_bytes: Arc<AtomicUsize>,
 }
@@ -57,6 +59,7 @@ impl Clients {
             stream,
             came: Instant::now(),
             is_being_served: true.into(),
+            is_answered: false.into(),
             own_bytes: 0.into(),
             held_bytes: Arc::clone(&self.held_bytes),
         });
@@ -99,6 +102,27 @@ impl Connected {
         let done = work();
         self.is_being_served.store(false, SeqCst);
         done
+    }
+
+    pub fn mark_answered(&self) {
+        *self.is_answered.lock().expect("no panic") = true;
+    }
+
+    /// Whether it has neither been answered nor hung up. The socket itself is asked, since the
+    /// client's own thread may not run until the same program has made its next call.
+    pub fn is_waiting(&self) -> bool {
+        let is_answered = self.is_answered.lock().expect("no panic");
+        !*is_answered && self.is_connected().unwrap_or(false)
+    }
+
+    fn is_connected(&self) -> io::Result<bool> {
+        self.stream.set_nonblocking(true)?;
+        let peeked = self.stream.peek(&mut [0]);
+        self.stream.set_nonblocking(false)?;
+        match peeked {
+            Ok(count) => Ok(count > 0),
+            Err(cause) => Ok(cause.kind() == io::ErrorKind::WouldBlock),
+        }
     }
 
     /// Counts more bytes of its request, and fails if there is no room for them.

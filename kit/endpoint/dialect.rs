@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 
 /// The `model` of every answer that no model gave.
 pub const SCRIPTED: &str = "scripted (not a model)";
+/// In a scripted text, this stands for what the call asked.
+pub const ASKED: &str = "${asked}";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
@@ -85,4 +87,13 @@ impl Dialect {
         }
         MockResponse::json(200, body)
     }
+}
+
+/// What `${asked}` stands for: the text of a call's last message, or its `prompt` or `task`.
+pub fn asked(body: &Value) -> String {
+    if let Some(last) = body["messages"].as_array().and_then(|all| all.last()) {
+        return chat::texts_of(last).join("\n");
+    }
+    let text = body["prompt"].as_str().or(body["task"].as_str());
+    text.unwrap_or_default().to_owned()
 }

@@ -12,6 +12,7 @@ use std::collections::HashMap;
 use std::net::TcpListener;
 use std::path::PathBuf;
 use std::sync::Mutex;
+use std::time::Duration;
 
 pub struct HostedEndpoint {
     answers: Answers,
@@ -41,7 +42,7 @@ impl HostedEndpoint {
 
     /// Serves for ever.
     pub fn serve(self, listener: &TcpListener) {
-        sockets::serve(listener, || true, move |request| self.handle(request));
+        sockets::serve(listener, || true, move |request, _| self.handle(request));
     }
 
     fn handle(&self, request: &HttpMessage) -> Behaviour {
@@ -53,7 +54,9 @@ impl HostedEndpoint {
         let answer = || self.answers.answer(request, &id);
         let behaviour = admitted.and_then(|candidate| match self.answers.aside(request) {
             Some(response) => Err(response),
-            None => self.word_for(request, candidate).behaviour(request, answer),
+            None => self
+                .word_for(request, candidate)
+                .behaviour(request, Duration::ZERO, answer),
         });
         let mut behaviour = behaviour.unwrap_or_else(Behaviour::Send);
         if let Some(response) = behaviour.response() {

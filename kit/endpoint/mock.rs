@@ -1,14 +1,15 @@
 //! The endpoint that a check scripts, and its record of the calls that reached it.
 
 use super::behaviour::{Behaviour, MockResponse};
-use super::dialect::{Answer, Dialect};
+use super::clients::Connected;
+use super::dialect::{self, Answer, Dialect};
 use super::script::{self, ScriptWord};
 use super::{answers, routes, sockets, stream};
 use crate::http::HttpMessage;
 use crate::text::clip;
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 use std::{fmt, io};
@@ -24,6 +25,8 @@ pub struct ScriptEntry {
     pub content: Content,
     pub headers: Vec<(String, String)>,
     pub delay: Duration,
+    /// Before each piece of a streamed text.
+    pub piece_delay: Duration,
 }
 
 #[derive(Clone)]
@@ -31,6 +34,9 @@ pub enum Content {
     Word(ScriptWord),
     /// A success with this text, in the dialect of the path that was called.
     Text(String),
+    /// The same, with a text that is made from what the call asked.
+    #[cfg_attr(not(test), expect(dead_code, reason = "no step uses it yet"))]
+    FromAsked(Arc<dyn Fn(&str) -> String + Send + Sync>),
     Response(MockResponse),
     /// It refuses connections. This can only be a whole script.
     Down,
@@ -52,6 +58,9 @@ pub struct MockEndpoint {
 struct Shared {
     choose: Box<dyn FnMut(&HttpMessage) -> ScriptEntry + Send>,
     calls: Vec<Call>,
+    /// Of the calls that were open when we last looked.
+    callers: Vec<Weak<Connected>>,
+    peak_calls: usize,
 }
 
 struct Listening {
@@ -65,6 +74,8 @@ impl MockEndpoint {
         let shared = Shared {
             choose: Box::new(|_| ScriptWord::Ok.into()),
             calls: Vec::new(),
+            callers: Vec::new(),
+            peak_calls: 0,
         };
         let mut endpoint = MockEndpoint {
             address: SocketAddr::from(([127, 0, 0, 1], port)),
@@ -89,7 +100,7 @@ impl MockEndpoint {
         ] = script
         {
             self.stop_listening();
-            self.shared().calls.clear();
+            self.shared().forget_calls();
             return Ok(());
         }
         let mut left = script.to_vec();
@@ -104,15 +115,27 @@ impl MockEndpoint {
         &mut self,
         choose: impl FnMut(&HttpMessage) -> ScriptEntry + Send + 'static,
     ) -> io::Result<()> {
-        *self.shared() = Shared {
-            choose: Box::new(choose),
-            calls: Vec::new(),
-        };
+        let mut shared = self.shared();
+        shared.choose = Box::new(choose);
+        shared.forget_calls();
+        drop(shared);
         self.listen()
     }
 
     pub fn calls(&self) -> Vec<Call> {
         self.shared().calls.clone()
+    }
+
+    /// A call is open until just before the end of its reply is written, or until its caller hangs up.
+    #[cfg_attr(not(test), expect(dead_code, reason = "no step uses it yet"))]
+    pub fn open_calls(&self) -> usize {
+        self.shared().open_calls()
+    }
+
+    /// The most that were open at once under this script, those left from the one before included.
+    #[cfg_attr(not(test), expect(dead_code, reason = "no step uses it yet"))]
+    pub fn peak_calls(&self) -> usize {
+        self.shared().peak_calls
     }
 
     fn listen(&mut self) -> io::Result<()> {
@@ -122,7 +145,9 @@ impl MockEndpoint {
         let listener = TcpListener::bind(self.address)?;
         let is_wanted = Arc::new(AtomicBool::new(true));
         let (go_on, shared) = (Arc::clone(&is_wanted), Arc::clone(&self.shared));
-        let handle = move |request: &HttpMessage| shared.lock().expect("no panic").handle(request);
+        let handle = move |request: &HttpMessage, caller: &Arc<Connected>| {
+            shared.lock().expect("no panic").handle(request, caller)
+        };
         let serve = move || sockets::serve(&listener, || go_on.load(SeqCst), handle);
         let thread = thread::Builder::new().spawn(serve)?;
         self.listening = Some(Listening { is_wanted, thread });
@@ -152,7 +177,7 @@ impl Drop for MockEndpoint {
 }
 
 impl Shared {
-    fn handle(&mut self, request: &HttpMessage) -> Behaviour {
+    fn handle(&mut self, request: &HttpMessage, caller: &Arc<Connected>) -> Behaviour {
         // A client that looks at the models has made no call.
         let models = routes::models(request, &[answers::SCRIPTED_ID]);
         if let Some(found @ MockResponse { status: 200, .. }) = models {
@@ -164,7 +189,20 @@ impl Shared {
                 request: request.clone(),
             });
         }
+        self.peak_calls = self.peak_calls.max(self.open_calls() + 1);
+        self.callers.push(Arc::downgrade(caller));
         (self.choose)(request).behaviour(request)
+    }
+
+    fn open_calls(&mut self) -> usize {
+        self.callers
+            .retain(|caller| caller.upgrade().is_some_and(|caller| caller.is_waiting()));
+        self.callers.len()
+    }
+
+    fn forget_calls(&mut self) {
+        self.calls.clear();
+        self.peak_calls = self.open_calls();
     }
 }
 
@@ -189,23 +227,22 @@ impl ScriptEntry {
 
     fn behaviour(self, request: &HttpMessage) -> Behaviour {
         let dialect = Dialect::of(request.path());
+        let said = |text: &str| dialect.response(&Answer::scripted(text, TOKENS));
+        let send = |whole| Behaviour::Send(stream::if_asked(request, whole, self.piece_delay));
         let mut behaviour = match self.content {
             Content::Word(word) => {
                 let answer = || Ok(answers::scripted(dialect, ""));
-                word.behaviour(request, answer)
+                word.behaviour(request, self.piece_delay, answer)
                     .unwrap_or_else(Behaviour::Send)
             }
-            Content::Text(text) => {
-                let whole = dialect.response(&Answer::scripted(&text, TOKENS));
-                Behaviour::Send(stream::if_asked(request, whole))
-            }
-            Content::Response(whole) if whole.has_type("application/json") => {
-                Behaviour::Send(stream::if_asked(request, whole))
-            }
+            Content::Text(text) => send(said(&text)),
+            Content::FromAsked(make) => send(said(&make(&dialect::asked(&request.json())))),
+            Content::Response(whole) if whole.has_type("application/json") => send(whole),
             Content::Response(response) => Behaviour::Send(response),
             Content::Down => Behaviour::Reset,
         };
         if let Some(response) = behaviour.response() {
+            response.delivery.delay = self.delay;
             for (name, value) in &self.headers {
                 response
                     .fields
@@ -213,12 +250,7 @@ impl ScriptEntry {
                 response.fields.push((name.clone(), value.clone()));
             }
         }
-        match behaviour {
-            Behaviour::Send(response) if !self.delay.is_zero() => {
-                Behaviour::Late(self.delay, response)
-            }
-            behaviour => behaviour,
-        }
+        behaviour
     }
 }
 
@@ -228,6 +260,7 @@ impl From<Content> for ScriptEntry {
             content,
             headers: Vec::new(),
             delay: Duration::ZERO,
+            piece_delay: Duration::ZERO,
         }
     }
 }
@@ -251,6 +284,9 @@ impl fmt::Display for ScriptEntry {
         match &self.content {
             Content::Word(word) => write!(out, "{}", word.describe())?,
             Content::Text(text) => write!(out, "answers \"{}\"", one_line(text))?,
+            Content::FromAsked(make) => {
+                write!(out, "answers \"{}\"", one_line(&make(dialect::ASKED)))?
+            }
             Content::Response(response) => write!(
                 out,
                 "answers {} {}",
@@ -265,6 +301,96 @@ impl fmt::Display for ScriptEntry {
         if !self.delay.is_zero() {
             write!(out, " after {} ms", self.delay.as_millis())?;
         }
+        if !self.piece_delay.is_zero() {
+            write!(out, ", a piece every {} ms", self.piece_delay.as_millis())?;
+        }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::io::{BufRead, BufReader, Read, Write};
+
+    const FOR_EVER: Duration = Duration::from_secs(600);
+
+    fn following(entry: ScriptEntry) -> MockEndpoint {
+        let free = TcpListener::bind("127.0.0.1:0").unwrap().local_addr();
+        let mut endpoint = MockEndpoint::start(free.unwrap().port()).unwrap();
+        endpoint.follow(&[entry]).unwrap();
+        endpoint
+    }
+
+    fn call(endpoint: &MockEndpoint) -> TcpStream {
+        let body = r#"{"stream": true, "messages": [{"content": "a"}, {"content": "12345"}]}"#;
+        let head = format!(
+            "POST /chat/completions HTTP/1.1\r\nContent-Length: {}",
+            body.len()
+        );
+        let mut stream = TcpStream::connect(endpoint.address).unwrap();
+        stream
+            .write_all(format!("{head}\r\n\r\n{body}").as_bytes())
+            .unwrap();
+        stream
+    }
+
+    fn wait_until(is_so: impl Fn() -> bool) {
+        let deadline = Instant::now() + Duration::from_secs(30);
+        while !is_so() {
+            assert!(Instant::now() < deadline);
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
+
+    fn echo(piece_delay: Duration) -> ScriptEntry {
+        ScriptEntry {
+            piece_delay,
+            ..Content::FromAsked(Arc::new(|asked| format!("<{asked}>"))).into()
+        }
+    }
+
+    #[test]
+    fn a_call_is_open_until_its_caller_hangs_up() {
+        let late = ScriptEntry::text("a").after(FOR_EVER);
+        for (entry, count) in [
+            (ScriptWord::Hang.into(), 200),
+            (late, 3),
+            (echo(FOR_EVER), 3),
+        ] {
+            let mut endpoint = following(entry);
+            let mut callers = Vec::from_iter((0..count).map(|_| call(&endpoint)));
+            wait_until(|| endpoint.open_calls() == count);
+            callers.truncate(1);
+            wait_until(|| endpoint.open_calls() == 1);
+            assert_eq!(endpoint.peak_calls(), count);
+            endpoint.follow(&[ScriptWord::Ok.into()]).unwrap();
+            assert_eq!(endpoint.peak_calls(), 1);
+        }
+    }
+
+    #[test]
+    fn calls_in_turn_are_never_open_together_and_each_piece_is_a_chunk() {
+        let endpoint = following(echo(Duration::from_millis(1)));
+        for _ in 0..20 {
+            let mut reply = String::new();
+            call(&endpoint).read_to_string(&mut reply).unwrap();
+            let lines = Vec::from_iter(reply.split_once("\r\n\r\n").unwrap().1.split("\r\n"));
+            let [_, _role, _, first, _, last, "0", "", ""] = lines[..] else {
+                panic!("{reply}");
+            };
+            assert!(first.contains("\"<123\"") && last.contains("\"45>\""));
+        }
+        assert_eq!((endpoint.open_calls(), endpoint.peak_calls()), (0, 1));
+    }
+
+    #[test]
+    fn a_call_that_was_given_up_is_not_open_beside_the_next() {
+        let endpoint = following(echo(FOR_EVER));
+        for _ in 0..20 {
+            let mut lines = BufReader::new(call(&endpoint)).lines();
+            assert!(lines.any(|line| line.unwrap().contains("assistant")));
+        }
+        assert_eq!(endpoint.peak_calls(), 1);
     }
 }

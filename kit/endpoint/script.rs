@@ -1,13 +1,20 @@
 //! `--script`: the faults, one word for each request.
 
-use super::behaviour::{Behaviour, MockResponse};
+use super::behaviour::{Behaviour, Delivery, EVENT_STREAM, MockResponse};
 use super::dialect::{Answer, Dialect};
-use super::{sockets::DRIP_PAUSE, stream};
+use super::stream;
 use crate::http::HttpMessage;
 use serde_json::json;
+use std::time::Duration;
 
 /// Where `redirect` points: at this same server, so that following it leaves no machine.
 pub const MOVED: &str = "/moved";
+/// Short enough to defeat any timeout on a single read.
+const DRIP_PAUSE: Duration = Duration::from_millis(200);
+/// Of a stream. An event then comes every second or so, in parts, as over a bad line.
+const DRIP_STREAM_BYTES: usize = 32;
+/// An hour's worth. The rest of the body comes with the last.
+const MAX_DRIPS: usize = 18_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ScriptWord {
@@ -86,6 +93,7 @@ impl ScriptWord {
     pub fn behaviour(
         self,
         request: &HttpMessage,
+        piece_delay: Duration,
         answer: impl Fn() -> Result<Answer, MockResponse>,
     ) -> Result<Behaviour, MockResponse> {
         let dialect = Dialect::of(request.path());
@@ -115,12 +123,29 @@ impl ScriptWord {
             }
             ScriptWord::Garbage => garbage(),
         };
-        let response = stream::if_asked(request, whole);
-        Ok(match self {
-            ScriptWord::Drip => Behaviour::Drip(response),
-            ScriptWord::Cut => Behaviour::Cut(response),
-            _ => Behaviour::Send(response),
-        })
+        let mut response = stream::if_asked(request, whole, piece_delay);
+        if self == ScriptWord::Drip {
+            response.delivery = dripped(&response);
+        }
+        response.delivery.is_cut = self == ScriptWord::Cut;
+        Ok(Behaviour::Send(response))
+    }
+}
+
+/// The head at once, and then the body a little at a time.
+fn dripped(response: &MockResponse) -> Delivery {
+    let step = if response.has_type(EVENT_STREAM) {
+        DRIP_STREAM_BYTES
+    } else {
+        1
+    };
+    Delivery {
+        pause: DRIP_PAUSE,
+        breaks: (0..response.body.len())
+            .step_by(step)
+            .take(MAX_DRIPS)
+            .collect(),
+        ..Delivery::default()
     }
 }
 

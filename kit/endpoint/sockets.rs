@@ -1,18 +1,15 @@
 //! The sockets of a stand-in for a model: it reads a request and does what its handler says,
 //! well-formed or not.
 
-use super::behaviour::{Behaviour, EVENT_STREAM};
+use super::behaviour::{Behaviour, MockResponse};
 use super::clients::{Clients, Connected};
 use super::script;
 use crate::http::{HttpMessage, MAX_MESSAGE_BYTES};
 use std::io::{self, BufReader, Read, Write};
-use std::net::TcpListener;
-use std::{sync::Arc, thread, time::Duration};
+use std::net::{TcpListener, TcpStream};
+use std::time::{Duration, Instant};
+use std::{sync::Arc, thread};
 
-/// Short enough to defeat any timeout on a single read.
-pub const DRIP_PAUSE: Duration = Duration::from_millis(200);
-/// Of a stream. An event then comes every second or so, in parts, as over a bad line.
-const DRIP_STREAM_BYTES: usize = 32;
 /// For a client that stops sending its request, or stops reading our response.
 const IDLE_LIMIT: Duration = Duration::from_secs(60);
 /// A client that waits this long for an answer has been forgotten by its owner.
@@ -24,7 +21,7 @@ const STACK_BYTES: usize = 256 << 10;
 pub fn serve(
     listener: &TcpListener,
     go_on: impl Fn() -> bool,
-    handler: impl Fn(&HttpMessage) -> Behaviour + Send + Sync + 'static,
+    handler: impl Fn(&HttpMessage, &Arc<Connected>) -> Behaviour + Send + Sync + 'static,
 ) {
     let handler = Arc::new(handler);
     let mut clients = Clients::new();
@@ -53,18 +50,18 @@ pub fn serve(
 }
 
 fn converse(
-    client: &Connected,
+    client: &Arc<Connected>,
     idle_limit: Duration,
-    handler: impl Fn(&HttpMessage) -> Behaviour,
+    handler: impl Fn(&HttpMessage, &Arc<Connected>) -> Behaviour,
 ) -> io::Result<()> {
     client.await_request();
-    let mut stream = &client.stream;
+    let stream = &client.stream;
     stream.set_read_timeout(Some(idle_limit))?;
     stream.set_write_timeout(Some(idle_limit))?;
     stream.set_nodelay(true)?;
     let mut peeker = Peeker { client, seen: 0 };
     let behaviour = match read_request(&mut peeker) {
-        Ok(request) => client.served_by(|| handler(&request)),
+        Ok(request) => client.served_by(|| handler(&request, client)),
         // A browser would take a response on an unused connection for that of its next request.
         Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => return Err(cause),
         Err(cause) => Behaviour::Send(script::error(400, &cause.to_string())),
@@ -73,35 +70,37 @@ fn converse(
         peeker.consume()?;
     }
     match behaviour {
-        Behaviour::Send(response) => {
-            stream.write_all((response.head() + &response.body).as_bytes())
-        }
-        Behaviour::Late(delay, response) => {
-            client.served_by(|| thread::sleep(delay));
-            stream.write_all((response.head() + &response.body).as_bytes())
-        }
-        Behaviour::Drip(response) => {
-            stream.write_all(response.head().as_bytes())?;
-            let step = if response.has_type(EVENT_STREAM) {
-                DRIP_STREAM_BYTES
-            } else {
-                1
-            };
-            response.body.as_bytes().chunks(step).try_for_each(|bytes| {
-                thread::sleep(DRIP_PAUSE);
-                stream.write_all(bytes)
-            })
-        }
-        Behaviour::Cut(response) => {
-            stream.write_all(response.head().as_bytes())?;
-            stream.write_all(&response.body.as_bytes()[..response.body.len() / 2])
-        }
-        Behaviour::Hang => {
-            stream.set_read_timeout(Some(HANG_LIMIT))?;
-            io::copy(&mut stream, &mut io::sink()).map(drop)
-        }
+        Behaviour::Send(response) => send(client, &response),
+        Behaviour::Hang => hang(stream),
         Behaviour::Reset => Ok(()),
     }
+}
+
+fn send(client: &Connected, response: &MockResponse) -> io::Result<()> {
+    let mut parts = response.parts().into_iter().peekable();
+    while let Some(part) = parts.next() {
+        client.served_by(|| thread::sleep(part.pause));
+        // Before the write, since a client that has its answer may call again at once.
+        if parts.peek().is_none() {
+            client.mark_answered();
+        }
+        (&client.stream).write_all(&part.bytes)?;
+    }
+    Ok(())
+}
+
+/// Until the client hangs up.
+fn hang(mut stream: &TcpStream) -> io::Result<()> {
+    let began = Instant::now();
+    stream.set_read_timeout(Some(HANG_LIMIT))?;
+    while began.elapsed() < HANG_LIMIT {
+        match io::copy(&mut stream, &mut io::sink()) {
+            // A read that meets `Connected::is_waiting` does not block.
+            Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {}
+            ended => return ended.map(drop),
+        }
+    }
+    Ok(())
 }
 
 fn read_request(peeker: &mut Peeker) -> io::Result<HttpMessage> {
@@ -141,8 +140,7 @@ impl Read for Peeker<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::endpoint::behaviour::MockResponse;
-    use std::{net::TcpStream, sync::mpsc};
+    use std::sync::mpsc;
 
     /// How it ends with a client that sends these bytes, and then neither writes nor reads.
     fn end_after(sent: &str) -> io::ErrorKind {
@@ -150,8 +148,9 @@ mod tests {
         let mut peer = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
         peer.write_all(sent.as_bytes()).unwrap();
         let client = Clients::new().admit(listener.accept().unwrap().0);
-        let more_than_sockets_hold =
-            |_: &HttpMessage| Behaviour::Send(MockResponse::text(200, &"x".repeat(32 << 20)));
+        let more_than_sockets_hold = |_: &HttpMessage, _: &Arc<Connected>| {
+            Behaviour::Send(MockResponse::text(200, &"x".repeat(32 << 20)))
+        };
         let (sender, ended) = mpsc::channel();
         let limit = Duration::from_millis(20);
         thread::spawn(move || sender.send(converse(&client, limit, more_than_sockets_hold)));

@@ -2,10 +2,11 @@
 //!
 //! Every reply is built whole first, so an answer or a fault needs no second form.
 
-use super::behaviour::{EVENT_STREAM, MockResponse};
+use super::behaviour::{Delivery, EVENT_STREAM, MockResponse};
 use super::{chat, dialect::Dialect};
 use crate::http::HttpMessage;
 use serde_json::{Value, json};
+use std::time::Duration;
 
 /// About one token.
 const PIECE_CHARS: usize = 4;
@@ -13,7 +14,11 @@ const PIECE_CHARS: usize = 4;
 const MAX_PIECES: usize = 1000;
 
 /// A refusal stays as it is, since it comes before any stream would begin.
-pub fn if_asked(request: &HttpMessage, response: MockResponse) -> MockResponse {
+pub fn if_asked(
+    request: &HttpMessage,
+    response: MockResponse,
+    piece_delay: Duration,
+) -> MockResponse {
     let is_success = response.status < 300 && !response.body.is_empty();
     if !is_success || Dialect::of(request.path()) != Dialect::Chat {
         return response;
@@ -23,9 +28,12 @@ pub fn if_asked(request: &HttpMessage, response: MockResponse) -> MockResponse {
         return response;
     }
     let whole: Value = serde_json::from_str(&response.body).unwrap_or_default();
-    let mut events = String::new();
+    let (mut events, mut breaks) = (String::new(), Vec::new());
     if whole["choices"][0]["message"].is_object() {
         for chunk in chunks(&whole, asked["stream_options"]["include_usage"] == true) {
+            if has_a_piece(&chunk) {
+                breaks.push(events.len());
+            }
             events += &format!("data: {chunk}\n\n");
         }
     } else {
@@ -33,7 +41,26 @@ pub fn if_asked(request: &HttpMessage, response: MockResponse) -> MockResponse {
         events += &format!("data: {}\n\n", response.body.trim_end());
     }
     events += "data: [DONE]\n\n";
-    MockResponse::typed(response.status, EVENT_STREAM, events).with("Cache-Control", "no-cache")
+    let mut stream = MockResponse::typed(response.status, EVENT_STREAM, events);
+    if !piece_delay.is_zero() {
+        stream.delivery = Delivery {
+            pause: piece_delay,
+            breaks,
+            // Some clients hold back a body of known length until all of it has come.
+            is_chunked: !request.first_line.ends_with("HTTP/1.0"),
+            ..Delivery::default()
+        };
+    }
+    stream.with("Cache-Control", "no-cache")
+}
+
+fn has_a_piece(chunk: &Value) -> bool {
+    let delta = &chunk["choices"][0]["delta"];
+    let texts = [
+        &delta["content"],
+        &delta["tool_calls"][0]["function"]["arguments"],
+    ];
+    texts.iter().any(|text| text.is_string() && *text != "")
 }
 
 fn chunks(whole: &Value, wants_usage: bool) -> Vec<Value> {

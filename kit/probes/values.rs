@@ -88,7 +88,7 @@ impl Values {
             match &mut entry.content {
                 Content::Text(text) => *text = self.text(text),
                 Content::Response(response) => response.body = self.text(&response.body),
-                Content::Word(_) | Content::Down => {}
+                Content::FromAsked(_) | Content::Word(_) | Content::Down => {}
             }
             for (_, value) in &mut entry.headers {
                 *value = self.text(value);

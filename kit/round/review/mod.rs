@@ -59,7 +59,7 @@ impl ReviewServer {
                 .with("Cache-Control", "no-store");
             Behaviour::Send(response)
         };
-        sockets::serve(&listener, || true, handler);
+        sockets::serve(&listener, || true, move |request, _| handler(request));
     }
 }
 
