@@ -101,6 +101,19 @@ pub fn mentions(text: &str, signs: &[&str]) -> bool {
     signs.iter().any(|sign| text.contains(sign))
 }
 
+/// A letter, a digit, or an accent that is saved apart from its letter, as a Mac does.
+pub fn is_in_a_word(character: char) -> bool {
+    character.is_alphanumeric() || is_accent(character)
+}
+
+/// The standard library's only test for one: it is escaped alone, and not after a letter.
+pub fn is_accent(character: char) -> bool {
+    let after_a_letter = format!("a{character}");
+    !character.is_ascii()
+        && character.escape_debug().len() > 1
+        && after_a_letter.escape_debug().count() == 2
+}
+
 /// Whether two spellings are one person's name, as `Ada Quill` and `ada-quill` are.
 pub fn is_same_name(one: &str, other: &str) -> bool {
     let folded = |name: &str| name.to_lowercase().replace([' ', '_', '.'], "-");

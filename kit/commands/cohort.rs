@@ -1,7 +1,8 @@
 //! Grades the submissions of one command side by side, and stores and shows each result.
 
-use super::{Quit, args::Args};
+use super::{Quit, args::Args, operands::as_packet};
 use crate::grading::{self, Graded, Options, Source};
+use crate::packet::built_in;
 use crate::result::GradeResult;
 use crate::round::{self, Round, shared_ids};
 use crate::{parallel, text};
@@ -48,6 +49,9 @@ impl Cohort<'_> {
     fn grade(&self, source: &Source) -> Result<GradeResult, Quit> {
         progress(&format!("grading {}", source.name));
         let mut graded = grading::grade(source, &self.options);
+        if let Some(packet) = &graded.other_packet {
+            return Err(Quit::Usage(on_other_packet(source, packet)));
+        }
         if let Some(name) = self.other_name(&graded.result).map_err(Quit::Trouble)? {
             graded = grading::grade(
                 &Source {
@@ -136,6 +140,25 @@ fn show(result: &GradeResult, args: &Args) {
         (None, _) if args.get("--out").is_none() => text::say(&(as_text() + "\n")),
         (None, _) => {}
     }
+}
+
+/// A reviewer must not be led to grade with checks that a candidate could have changed.
+fn on_other_packet(source: &Source, packet: &str) -> String {
+    let typed = text::quoted(&source.typed);
+    let remedy = if built_in::files(Some(packet)).is_ok() {
+        format!("Add --packet {packet}")
+    } else if source.path.is_dir() {
+        format!(
+            "If it is your own answer, add --packet {}\nIf you are its reviewer, add --packet with the folder of your own copy of the packet",
+            text::quoted(&as_packet(&source.typed))
+        )
+    } else {
+        "Add --packet with the folder of that packet, as in --packet ./tickets".into()
+    };
+    format!(
+        "{typed} was not graded: it holds the checks of {packet}, and with no --packet it would be graded as {}.\n{remedy}",
+        built_in::DEFAULT
+    )
 }
 
 fn on_differing_copies(graded: &Graded) -> Option<String> {

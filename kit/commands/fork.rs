@@ -1,6 +1,6 @@
 //! `takehome fork`: a packet without its answer, as a folder for an author to edit.
 
-use super::{Quit, args::Args, new};
+use super::{Quit, args::Args, new, operands::as_packet};
 use crate::packet::Packet;
 use crate::text::{self, quoted};
 use std::path::Path;
@@ -17,15 +17,9 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
         folder.as_ref(),
         &packet.files.fork(&checks).map_err(Quit::Usage)?,
     )?;
-    // Without a slash, --packet would take it for a built-in name.
-    let as_packet = if folder.contains('/') || folder == "." {
-        folder.clone()
-    } else {
-        format!("./{folder}")
-    };
     let advice = format!(
         include_str!("help/after_fork.txt"),
-        folder = quoted(&as_packet)
+        folder = quoted(&as_packet(folder))
     );
     text::say(&text::safe(advice.trim_end()));
     Ok(0)
@@ -33,7 +27,7 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
 
 /// The checks under the folder's name, so that results do not pass for those of the original. A
 /// name that would not load leaves them as they are.
-fn renamed(packet: &Packet, folder: &Path) -> String {
+pub fn renamed(packet: &Packet, folder: &Path) -> String {
     let original = &packet.files.checks;
     let whole = std::path::absolute(folder).unwrap_or_default();
     let name = serde_json::json!(whole.file_name().unwrap_or_default().to_string_lossy());

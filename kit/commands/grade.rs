@@ -3,7 +3,7 @@
 use super::{Quit, args::Args, cohort, operands, options, report};
 use crate::endpoint::access_log::{self, LoggedCall};
 use crate::grading::{Options, Source};
-use crate::packet::Packet;
+use crate::packet::{Packet, built_in};
 use crate::result::{GradeResult, Status};
 use crate::round::{self, Record, Round, junit, names};
 use crate::text;
@@ -107,8 +107,10 @@ fn read_options(
     let access_log = args
         .get("--access-log")
         .map(|path| logged_calls(path, &packet));
+    let is_named = args.get("--packet").is_some() || record.is_some_and(Record::has_results);
     Ok(Options {
         only,
+        is_packet_assumed: !is_named && packet.name() == built_in::DEFAULT,
         access_log: access_log.transpose().map_err(Quit::Usage)?,
         wants_access_log: record.is_some_and(Record::uses_an_access_log),
         ..options::read(

@@ -5,6 +5,7 @@ mod cohort;
 mod endpoint;
 mod fork;
 mod grade;
+mod init;
 mod invitation;
 mod new;
 mod operands;
@@ -35,7 +36,7 @@ struct Subcommand {
 }
 
 const OVERVIEW: &str = include_str!("help/takehome.txt");
-const SUBCOMMANDS: [Subcommand; 8] = [
+const SUBCOMMANDS: [Subcommand; 9] = [
     Subcommand {
         name: "replay",
         help: include_str!("help/replay.txt"),
@@ -65,6 +66,11 @@ const SUBCOMMANDS: [Subcommand; 8] = [
         name: "new",
         help: include_str!("help/new.txt"),
         run: new::command,
+    },
+    Subcommand {
+        name: "init",
+        help: include_str!("help/init.txt"),
+        run: init::command,
     },
     Subcommand {
         name: "fork",

@@ -10,7 +10,7 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
         "name a folder, as in: takehome new candidate".into(),
     ))?;
     let packet = Packet::open(args.get("--packet")).map_err(Quit::Usage)?;
-    let mut files = packet.files.hand_out().map_err(Quit::Usage)?;
+    let mut files = packet.hand_out().map_err(Quit::Usage)?;
     if let Some(url) = args.get("--url") {
         invitation::add_url(&mut files, &packet, url).map_err(Quit::Usage)?;
     }

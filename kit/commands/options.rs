@@ -1,8 +1,8 @@
 //! The flags that `grade` and `verify` share, checked before anything is run.
 
 use super::{Quit, args::Args};
-use crate::grading::{Options, machine, machine::Machine};
-use crate::packet::Packet;
+use crate::grading::{Options, machine, machine::Machine, packet_copies};
+use crate::packet::{Packet, files::HIDDEN};
 use crate::submission::GivenCommands;
 use crate::submission::sandbox::{self, BuildNetwork, Limits, Sandbox};
 use crate::text;
@@ -46,26 +46,32 @@ pub fn read(
             repeated_flags.push((flag.to_owned(), value.to_owned()));
         }
     }
+    let machine = Machine::watch().map_err(Quit::Trouble)?;
+    packet_copies::write(&packet, &machine.folder.path).map_err(Quit::Trouble)?;
+    let folders = packet.files.folder.iter();
+    let mut private = Vec::from_iter(folders.flat_map(|folder| folder.canonicalize()));
+    // The packet's folder may itself be graded, and its `hidden` may be a link to another place.
+    let mut left_out = Vec::new();
+    if let (Some(folder), Some(_)) = (private.first(), &packet.files.hidden_checks) {
+        left_out.push(folder.join(HIDDEN));
+    }
+    private.extend(left_out.clone());
     Ok(Options {
         seed: args
             .number("--seed", 0..=u64::MAX)?
             .unwrap_or(Random::fresh().below(1_000_000)),
         threads: (machine::room_for_checks().min(10 * parallel::cores()) / jobs).clamp(1, 8),
-        machine: Machine::watch().map_err(Quit::Trouble)?,
+        machine,
         sandbox: Sandbox {
             enabled: is_sandboxed,
             limits: limits(args)?,
             build_network: build_network(args)?,
             lent: given.files_named(),
             // A packet's folder holds its answer.
-            hidden: packet
-                .files
-                .folder
-                .iter()
-                .flat_map(|folder| folder.canonicalize())
-                .collect(),
+            hidden: private,
         },
-        left_out: Vec::new(),
+        left_out,
+        is_packet_assumed: false,
         access_log: None,
         wants_access_log: false,
         only: None,

@@ -1,7 +1,7 @@
 //! One submission's checks: which run when, and where.
 
 use super::tries::{Conditions, Try};
-use super::{machine, worker};
+use super::{machine, packet_copies, worker};
 use crate::outcome::{CheckOutcome, NotPassed};
 use crate::packet::checks::{Check, Method, Needs};
 use crate::packet::rules::Rules;
@@ -12,6 +12,7 @@ use crate::result::IssuedCall;
 use crate::submission::{BuildReport, Doubt, Submission, work_dir::WorkDir};
 use crate::{parallel, random::Random, text::safe};
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
@@ -19,6 +20,8 @@ use std::time::Instant;
 /// All that a check depends on.
 pub struct Job<'a> {
     pub rules: &'a Rules,
+    /// The folder that `packet_copies::write` has filled.
+    pub packet_copies: PathBuf,
     pub seed: u64,
     pub submission: Arc<Submission>,
     /// The check that reads `--access-log` runs nothing, so no sandbox is given this.
@@ -110,7 +113,8 @@ impl Job<'_> {
         let depends_on_time = AtomicBool::new(false);
         let trial = Trial {
             submission: &self.submission,
-            exercise: &self.rules.checks.exercise,
+            exercise: self.rules.checks.exercise_of(check),
+            packet_copy: &packet_copies::path(&self.packet_copies, check),
             variables: &check.variables,
             lookup: self.lookup.as_ref(),
             random,

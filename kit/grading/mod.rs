@@ -4,6 +4,7 @@
 mod copy;
 mod job;
 pub mod machine;
+pub mod packet_copies;
 mod score;
 mod tries;
 pub mod worker;
@@ -33,6 +34,8 @@ use tries::Conditions;
 /// How every submission of a run is graded.
 pub struct Options {
     pub packet: Packet,
+    /// Whether it is the default one, and nobody has asked for it.
+    pub is_packet_assumed: bool,
     pub given: GivenCommands,
     pub seed: u64,
     /// Checks at once, for each submission.
@@ -64,6 +67,8 @@ pub struct Graded {
     pub result: GradeResult,
     /// The names of the rubric and the checks, where the submission has its own that differ from ours.
     pub differing_copies: Vec<&'static str>,
+    /// The packet whose checks it carries, if another was only assumed. Then nothing was run.
+    pub other_packet: Option<String>,
     pub copy: KeptCopy,
     /// Knows the credentials that the hand-in may hold.
     masker: Masker,
@@ -84,6 +89,7 @@ pub fn grade(source: &Source, options: &Options) -> Graded {
     let mut graded = Graded {
         result: blank_result(source, options),
         differing_copies: Vec::new(),
+        other_packet: None,
         copy: KeptCopy::default(),
         masker: Masker::default(),
         footnotes: HashMap::new(),
@@ -110,7 +116,7 @@ pub fn grade(source: &Source, options: &Options) -> Graded {
         .filter(|item| options.asks_for(&item.id))
     {
         let repeat = safe(&options.repeat(source, &item.id));
-        let criterion = score::criterion(item, &outcomes, &graded.footnotes, repeat);
+        let criterion = score::criterion(item, rules, &outcomes, &graded.footnotes, repeat);
         match item.weight {
             Some(_) => graded.result.rows.push(criterion),
             None => graded.result.gates.push(criterion),
@@ -158,6 +164,12 @@ fn prepare(
     };
     let (start, hand_in) = (Instant::now(), site.hand_in_path());
     submission::unpack_for(&options.given, &source.path, &hand_in, &options.left_out)?;
+    if options.is_packet_assumed
+        && let Some(name) = options.packet.other_name_in(&hand_in)
+    {
+        graded.other_packet = Some(name);
+        return Err("it answers another packet".into());
+    }
     let digest = site.hand_in().digest();
     graded.result.provenance.digest =
         Some(digest.map_err(|cause| format!("cannot read its files: {cause}"))?);
@@ -191,6 +203,7 @@ fn check(
     let packet = &options.packet;
     let job = Job {
         rules: &packet.rules,
+        packet_copies: options.machine.folder.path.clone(),
         seed: options.seed,
         submission: submission.into(),
         lookup: options.lookup(source),

@@ -2,7 +2,7 @@
 
 use crate::outcome::{CheckOutcome, NotPassed, Proof};
 use crate::packet::checks::{Check, FindingPlan};
-use crate::packet::rubric::RubricItem;
+use crate::packet::{rubric::RubricItem, rules::Rules};
 use crate::probes::trial::Footnotes;
 use crate::result::{
     CheckPlace, CheckResult, Criterion, Evidence, Finding, GradeResult, Undecided,
@@ -12,9 +12,12 @@ use crate::text::{clip, mentions, passages, safe, without_encoded_data};
 use std::collections::HashMap;
 
 const NO_CHECK: &str = "A human row: no check is written for it.";
+const ONLY_HIDDEN_CHECKS: &str = "The reviewer decides it with checks that you were not sent.";
+const FURTHER_CHECKS: &str = "The reviewer has further checks of it, which you were not sent.";
 
 pub fn criterion(
     item: &RubricItem,
+    rules: &Rules,
     outcomes: &[(&Check, CheckOutcome)],
     footnotes: &HashMap<String, Footnotes>,
     repeat: String,
@@ -35,12 +38,16 @@ pub fn criterion(
             place: Some(CheckPlace {
                 name: check.name.clone(),
                 line: check.line as u64,
+                is_hidden: check.is_hidden,
             }),
             evidence: evidence(outcome, asks_for_life),
         });
     }
-    if checks.is_empty() {
-        checks.push(left_to_a_person());
+    match (checks.last_mut(), rules.lacks_checks_of(&item.id)) {
+        (None, false) => checks.push(left_to_a_person()),
+        (None, true) => checks.push(CheckResult::untried("See the prompt.", ONLY_HIDDEN_CHECKS)),
+        (Some(check), true) => _ = check.remark.get_or_insert(FURTHER_CHECKS.into()),
+        (Some(_), false) => {}
     }
     Criterion::judged(&item.id, item.weight, checks, repeat)
 }

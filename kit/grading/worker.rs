@@ -7,7 +7,7 @@ use super::{job::Job, tries::Try};
 use crate::json_object::JsonObject;
 use crate::outcome::{CheckOutcome, NotPassed, Proof};
 use crate::packet::checks::Check;
-use crate::packet::rules::{Blame, Rules};
+use crate::packet::{files::PacketFiles, rules::Rules};
 use crate::process::{Output, Process};
 use crate::submission::sandbox::{self, BuildNetwork, Limits, Mounts, Sandbox};
 use crate::submission::{Runnable, Site, Submission, copies::Copies};
@@ -41,6 +41,8 @@ fn run_worker(job: &Job, names: &[&str]) -> io::Result<Output> {
     let written = json!({
         "rubric": job.rules.rubric_text,
         "checks": job.rules.checks_text,
+        "hidden_checks": job.rules.hidden_checks_text,
+        "packet_copies": job.packet_copies.to_string_lossy(),
         "seed": job.seed,
         "submission": write_submission(&job.submission),
     });
@@ -60,10 +62,15 @@ pub fn main(words: &[String]) -> Result<(), String> {
     let written = text::read(path.as_ref(), MAX_JOB_MIB)?;
     let written: Value = serde_json::from_str(&written).map_err(|cause| cause.to_string())?;
     let fields = JsonObject(&written);
-    let rules = Rules::parse(&fields.text("rubric")?, &fields.text("checks")?)
-        .map_err(Blame::into_cause)?;
+    let files = PacketFiles {
+        checks: fields.text("checks")?,
+        hidden_checks: fields.optional("hidden_checks", JsonObject::text)?,
+        ..PacketFiles::default()
+    };
+    let rules = Rules::parse(&fields.text("rubric")?, &files).map_err(|blame| blame.cause)?;
     let job = Job {
         rules: &rules,
+        packet_copies: fields.text("packet_copies")?.into(),
         seed: fields.whole_number("seed")?,
         submission: read_submission(fields.object("submission")?)?.into(),
         lookup: None,

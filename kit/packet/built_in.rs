@@ -26,7 +26,7 @@ macro_rules! embed {
     };
 }
 
-/// The first is the default.
+pub const DEFAULT: &str = PACKETS[0].name;
 const PACKETS: [Embedded; 5] = [
     embed!("quote-proxy", ".", []),
     embed!("ops-service", "packets/ops-service", [".env.example"]),
@@ -48,7 +48,7 @@ pub fn all() -> Vec<PacketFiles> {
 }
 
 pub fn files(name: Option<&str>) -> Result<PacketFiles, String> {
-    let name = name.unwrap_or(PACKETS[0].name);
+    let name = name.unwrap_or(DEFAULT);
     if let Some(packet) = PACKETS.iter().find(|packet| packet.name == name) {
         return Ok(packet.files());
     }
@@ -64,7 +64,6 @@ impl Embedded {
     fn files(&self) -> PacketFiles {
         let [prompt, rubric, checks] = self.texts.map(String::from);
         PacketFiles {
-            folder: None,
             prompt: Some(prompt),
             rubric,
             checks,
@@ -73,6 +72,7 @@ impl Embedded {
                 .iter()
                 .map(|(path, text)| NamedFile::of_text(path, text))
                 .collect(),
+            ..PacketFiles::default()
         }
     }
 }

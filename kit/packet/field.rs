@@ -1,7 +1,7 @@
 //! A value in a YAML file, read as the type that its key calls for. Every refusal names the line.
 
 use super::yaml::{Entry, Yaml};
-use crate::text::near_miss;
+use crate::text::{is_in_a_word, near_miss};
 use std::{fmt, time::Duration};
 
 /// A check has five minutes in all.
@@ -38,6 +38,14 @@ impl<'a> Field<'a> {
             name: &entry.key,
             value: &entry.value,
             line: entry.line,
+        }
+    }
+
+    pub fn to_entry(self) -> Entry {
+        Entry {
+            key: self.name.into(),
+            value: self.value.clone(),
+            line: self.line,
         }
     }
 
@@ -222,8 +230,8 @@ pub fn unknown(name: &str, kind: &str, known: &[&str]) -> String {
 
 /// Fit for a table's heading, a mark on the command line and a folder's name.
 pub fn check_id(field: Field, id: &str) -> Result<(), Problem> {
-    let is_plain = |c: char| c.is_alphanumeric() || "_-. ".contains(c);
-    if id.is_empty() || id.len() > 100 || !id.chars().all(is_plain) {
+    let is_plain = |c: char| is_in_a_word(c) || "_-. ".contains(c);
+    if id.is_empty() || id.chars().count() > 100 || !id.chars().all(is_plain) {
         return Err(field.wrong_about(
             id,
             "may hold only letters, digits, spaces and _-., and 100 at most",

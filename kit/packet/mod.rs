@@ -5,6 +5,7 @@ pub mod built_in;
 pub mod checks;
 mod field;
 pub mod files;
+mod further;
 pub mod rubric;
 pub mod rules;
 pub mod terms;
@@ -14,9 +15,9 @@ pub use field::unknown;
 
 use crate::submission::tree;
 use crate::text;
-use files::{CHECKS, PacketFiles, RUBRIC};
+use files::{CHECKS, NamedFile, PacketFiles, RUBRIC};
 use rubric::Rubric;
-use rules::{Blame, Rules};
+use rules::Rules;
 use std::path::Path;
 
 pub struct Packet {
@@ -41,16 +42,21 @@ impl Packet {
     }
 
     pub fn load(files: PacketFiles) -> Result<Packet, String> {
-        let rules = Rules::parse(&files.rubric, &files.checks).and_then(Rules::with_known_ids);
-        let rules = rules.map_err(|blame| match blame {
-            Blame::Rubric(cause) => format!("{}: {cause}", files.path_of(RUBRIC)),
-            Blame::Checks(cause) => format!("{}: {cause}", files.path_of(CHECKS)),
-        })?;
+        let rules = Rules::parse(&files.rubric, &files).and_then(Rules::with_known_ids);
+        let rules =
+            rules.map_err(|blame| format!("{}: {}", files.path_of(blame.file), blame.cause))?;
         Ok(Packet { files, rules })
     }
 
     pub fn name(&self) -> &str {
         &self.rules.checks.name
+    }
+
+    /// What a candidate is sent.
+    pub fn hand_out(&self) -> Result<Vec<NamedFile>, String> {
+        let mut ids = Vec::from_iter(self.rules.rubric.ids());
+        ids.retain(|id| self.rules.lacks_checks_of(id) || self.rules.has_hidden_checks_of(id));
+        self.files.hand_out(further::write(&ids).as_deref())
     }
 
     /// Takes other weights, rows and settings from the file at `path`.
@@ -72,7 +78,7 @@ impl Packet {
             }
         }
         rubric.check_names(&self.rules.rubric)?;
-        self.rules = Rules::parse(text, &self.files.checks).map_err(Blame::into_cause)?;
+        self.rules = Rules::parse(text, &self.files).map_err(|blame| blame.cause)?;
         Ok(())
     }
 
@@ -94,6 +100,15 @@ impl Packet {
             }
         }
         differing
+    }
+
+    /// The name in the checks that a submission at `root` carries, unless it is this packet's.
+    pub fn other_name_in(&self, root: &Path) -> Option<String> {
+        let path = tree::find_file(root, CHECKS, root).ok()??;
+        let entries = yaml::parse(&text::read(&path, 1).ok()?).ok()?;
+        let name = entries.iter().find(|entry| entry.key == "name")?;
+        let name = field::Field::of(name).text().ok()?;
+        (name != self.name()).then_some(name)
     }
 
     fn decides_a_row_of(&self, rubric: &Rubric) -> bool {

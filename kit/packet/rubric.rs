@@ -140,13 +140,7 @@ pub fn check_version(field: Field) -> Result<(), Problem> {
 }
 
 pub fn settings(field: Field) -> Result<Vec<Entry>, Problem> {
-    Ok(Vec::from_iter(field.entries()?.into_iter().map(
-        |setting| Entry {
-            key: setting.name.into(),
-            value: setting.value.clone(),
-            line: setting.line,
-        },
-    )))
+    Ok(field.entries()?.into_iter().map(Field::to_entry).collect())
 }
 
 /// Each is a name, and the least total that earns it.

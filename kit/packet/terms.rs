@@ -2,12 +2,14 @@
 //! mention each, since only what it says may be scored.
 
 use super::checks::{Check, Method};
+use super::files::{CHECKS, HIDDEN_CHECKS};
 use super::{rules::Rules, yaml::Yaml};
 use crate::probes::arguments::Shape;
 use crate::probes::exercise::{BodyPlan, RequestPlan, RunPlan, Variables};
 use crate::probes::steps::matcher::{Condition, Matcher};
 use crate::probes::steps::{Expected, Step, subject::Subject};
 use crate::probes::values::BUILT_IN_NAMES;
+use crate::text::is_in_a_word;
 use serde_json::Value;
 
 pub struct Term {
@@ -58,18 +60,23 @@ pub fn unmentioned(rules: &Rules, prompt: &str) -> Vec<Term> {
     terms.found
 }
 
-/// Each line of the checks with a `$name` that was surely meant to be `${name}`, and that name.
-pub fn without_braces(rules: &Rules) -> Vec<(usize, &str)> {
-    let settings = rules.checks.settings.iter().map(|setting| &setting.key);
-    let values = rules.checks.exercise.values.iter().map(|value| &value.0);
+/// Each `$name` that was surely meant to be `${name}`, after its file and line.
+pub fn without_braces(rules: &Rules) -> Vec<(&'static str, usize, &str)> {
+    let checks = &rules.checks;
+    let exercise = checks.hidden_exercise.as_ref().unwrap_or(&checks.exercise);
+    let settings = checks.settings.iter().map(|setting| &setting.key);
+    let values = exercise.values.iter().map(|value| &value.0);
     let names = settings.chain(values).map(String::as_str);
     let names = Vec::from_iter(names.chain(BUILT_IN_NAMES));
     let mut found = Vec::new();
-    for (number, line) in (1..).zip(rules.checks_text.lines()) {
-        for rest in line.split('$').skip(1) {
-            let word = rest.split(|c| !is_in_name(c)).next();
-            let name = names.iter().find(|name| Some(**name) == word);
-            found.extend(name.map(|name| (number, *name)));
+    let hidden_text = rules.hidden_checks_text.as_deref().unwrap_or_default();
+    for (file, text) in [(CHECKS, &*rules.checks_text), (HIDDEN_CHECKS, hidden_text)] {
+        for (number, line) in (1..).zip(text.lines()) {
+            for rest in line.split('$').skip(1) {
+                let word = rest.split(|c| !is_in_name(c)).next();
+                let name = names.iter().find(|name| Some(**name) == word);
+                found.extend(name.map(|name| (file, number, *name)));
+            }
         }
     }
     found
@@ -88,7 +95,12 @@ impl Terms {
     }
 
     fn check(&mut self, check: &Check) {
-        self.user = format!("the check {} (line {})", check.name, check.line);
+        let kind = if check.is_hidden {
+            "hidden check"
+        } else {
+            "check"
+        };
+        self.user = format!("the {kind} {} (line {})", check.name, check.line);
         self.variables(&check.variables);
         match &check.method {
             Method::Steps(steps) => steps.iter().for_each(|step| self.step(step, steps)),
@@ -213,7 +225,7 @@ fn is_passed(path: &str, steps: &[Step]) -> bool {
 }
 
 fn is_in_name(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
+    is_in_a_word(c) || c == '_'
 }
 
 /// Whether `word` stands in `text` as a whole, and not as a part of a longer name.

@@ -5,6 +5,7 @@ use super::{kept::Kept, logged_call::Lookup};
 use crate::random::Random;
 use crate::submission::Submission;
 use crate::submission::hand_in::{Document, HandIn};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
@@ -15,6 +16,9 @@ pub struct Trial<'a> {
     pub variables: &'a Variables,
     /// `None` unless an access log was given.
     pub lookup: Option<&'a Lookup<'a>>,
+    /// The read-only copy of the packet in which this check's scripts run.
+    #[allow(dead_code)]
+    pub packet_copy: &'a Path,
     pub random: Random,
     /// For a check that shares its server with others.
     pub kept: Option<&'a Kept>,

@@ -222,6 +222,9 @@ impl CheckResult {
             written["name"] = json!(place.name);
             written["line"] = json!(place.line);
         }
+        if self.is_hidden() {
+            written["hidden"] = json!(true);
+        }
         written
     }
 }
@@ -235,9 +238,14 @@ fn read_check(check: JsonObject) -> Result<CheckResult, String> {
     };
     let name = check.optional("name", JsonObject::text)?;
     let line = check.optional("line", JsonObject::whole_number)?;
+    let is_hidden = check.optional("hidden", JsonObject::flag)? == Some(true);
     Ok(CheckResult {
         rule: check.text("rule")?,
-        place: name.zip(line).map(|(name, line)| CheckPlace { name, line }),
+        place: name.zip(line).map(|(name, line)| CheckPlace {
+            name,
+            line,
+            is_hidden,
+        }),
         evidence,
         remark: check.optional("remark", JsonObject::text)?,
         documents: check

@@ -109,11 +109,12 @@ pub struct CheckResult {
     pub documents: Vec<String>,
 }
 
-/// A check's name and line in CHECKS.yml.
+/// A check's name, and its line in CHECKS.yml or in the hidden one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CheckPlace {
     pub name: String,
     pub line: u64,
+    pub is_hidden: bool,
 }
 
 /// A check's status, with what goes with it.
@@ -335,6 +336,10 @@ impl CheckResult {
         }
     }
 
+    pub fn is_hidden(&self) -> bool {
+        self.place.as_ref().is_some_and(|place| place.is_hidden)
+    }
+
     pub fn status(&self) -> Status {
         match self.evidence {
             Evidence::Pass => Status::Pass,
@@ -347,7 +352,9 @@ impl CheckResult {
 
 impl std::fmt::Display for CheckPlace {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "{}, at line {} of CHECKS.yml", self.name, self.line)
+        let CheckPlace { name, line, .. } = self;
+        let folder = if self.is_hidden { "hidden/" } else { "" };
+        write!(out, "{name}, at line {line} of {folder}CHECKS.yml")
     }
 }
 

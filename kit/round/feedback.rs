@@ -1,10 +1,11 @@
 //! What a candidate is sent: each row with its reason, and how to repeat a failure. It is built
 //! from the checks' evidence alone, and never from what was written for or by the reviewers.
+//! Of a hidden check it gives the rule, and nothing else.
 
 use super::markdown::{self, block, inline};
 use super::{Record, privacy, text};
 use crate::packet::Packet;
-use crate::result::{Criterion, Evidence, GradeResult, Status, Verdict};
+use crate::result::{CheckResult, Criterion, Evidence, GradeResult, Status, Verdict};
 use crate::text::quoted;
 
 /// The text, and a warning for the reviewer if it is not ready to send.
@@ -39,22 +40,25 @@ pub fn document(record: &Record, address: &str) -> Result<(String, Option<String
             &Vec::from_iter(result.criteria().map(line)),
         ),
     ];
-    let mut reasons_given = Vec::new();
+    let (mut reasons_given, mut has_a_repeat) = (Vec::new(), false);
     for criterion in result
         .criteria()
         .filter(|criterion| is_missed_by_checks(criterion))
     {
         parts.extend(explanation(criterion, &mut reasons_given));
-        if fails_only_by_the_log(record, criterion) {
+        if misses(criterion).iter().all(|check| check.is_hidden()) {
+            parts.push("You were not sent this check, so you cannot repeat it yourself.".into());
+        } else if fails_only_by_the_log(record, criterion) {
             parts.push(
                 "We found this in our server's log, so you cannot repeat it yourself.".into(),
             );
         } else {
             parts.push("To repeat it, run this in the folder that you sent us:".into());
             parts.push(block(&repeat(&stored, &criterion.id)));
+            has_a_repeat = true;
         }
     }
-    if !reasons_given.is_empty() && stored.flag("--run").is_some() {
+    if has_a_repeat && stored.flag("--run").is_some() {
         parts
             .push("We chose the command that started your program. To do the same, add `--run` with yours.".into());
     }
@@ -97,14 +101,29 @@ fn is_missed_by_checks(criterion: &Criterion) -> bool {
     matches!(machine, Status::Fail | Status::Blocked) && !is_whole
 }
 
+/// The checks that failed or, if none did, those that were blocked.
+fn misses(criterion: &Criterion) -> Vec<&CheckResult> {
+    let with = |status| {
+        let checks = criterion.checks.iter();
+        Vec::from_iter(checks.filter(|check| check.status() == status))
+    };
+    let failed = with(Status::Fail);
+    if failed.is_empty() {
+        with(Status::Blocked)
+    } else {
+        failed
+    }
+}
+
 /// A reason that an earlier row has given is not given again.
 fn explanation(criterion: &Criterion, given: &mut Vec<String>) -> Vec<String> {
     let mut parts = vec![format!("## {}", inline(&criterion.id))];
-    let has_failed = criterion
-        .checks
-        .iter()
-        .any(|check| check.status() == Status::Fail);
-    for check in &criterion.checks {
+    for check in misses(criterion) {
+        let rule = format!("The rule: {}", inline(&check.rule));
+        if check.is_hidden() {
+            parts.push(rule);
+            continue;
+        }
         let lines = match &check.evidence {
             Evidence::Fail(proof) => {
                 let line = |(label, text): (&str, &str)| {
@@ -112,11 +131,11 @@ fn explanation(criterion: &Criterion, given: &mut Vec<String>) -> Vec<String> {
                 };
                 proof.labelled().map(line).join("\n")
             }
-            Evidence::Blocked(note) if !has_failed => note.clone(),
+            Evidence::Blocked(note) => note.clone(),
             _ => continue,
         };
         if !given.contains(&lines) {
-            parts.extend([format!("The rule: {}", inline(&check.rule)), block(&lines)]);
+            parts.extend([rule, block(&lines)]);
             given.push(lines);
         }
     }
@@ -133,18 +152,12 @@ fn fails_only_by_the_log(record: &Record, criterion: &Criterion) -> bool {
             .filter(|check| check.reads_access_log())
             .map(|check| &check.name),
     );
-    let mut failed = criterion
-        .checks
-        .iter()
-        .filter(|check| check.status() == Status::Fail)
-        .peekable();
-    failed.peek().is_some()
-        && failed.all(|check| {
-            check
-                .place
-                .as_ref()
-                .is_some_and(|place| by_log.contains(&&place.name))
-        })
+    let mut missed = misses(criterion);
+    missed.retain(|check| !check.is_hidden());
+    missed.iter().all(|check| {
+        let place = check.place.as_ref();
+        check.status() == Status::Fail && place.is_some_and(|place| by_log.contains(&&place.name))
+    })
 }
 
 /// For their folder. A hand-out carries its checks, but a built-in packet needs none of its files.

@@ -2,9 +2,9 @@
 
 use super::record::Record;
 use crate::packet::Packet;
-use crate::packet::files::{self, NamedFile, PacketFiles};
+use crate::packet::files::{self, PacketFiles};
 use crate::packet::rubric::Rubric;
-use crate::packet::rules::{Blame, Rules};
+use crate::packet::rules::Rules;
 use crate::result::GradeResult;
 use crate::submission::tree;
 use crate::text;
@@ -40,11 +40,16 @@ impl Record<'_> {
         Ok(packet)
     }
 
+    /// Whether anything has been graded into it, which settles its packet.
+    pub fn has_results(&self) -> bool {
+        !self.current.is_empty()
+    }
+
     /// Weighs by the rubric at `path`, in memory. `keep` takes the packet that it returns.
     pub fn try_rubric(&mut self, path: &str) -> Result<Packet, String> {
         let packet = self.choose_packet(None, Some(path))?;
-        let rules = Rules::parse(&packet.rules.rubric_text, &packet.rules.checks_text);
-        self.rules = Some(rules.map_err(Blame::into_cause)?);
+        let rules = Rules::parse(&packet.rules.rubric_text, &packet.files);
+        self.rules = Some(rules.map_err(|blame| blame.cause)?);
         Ok(packet)
     }
 
@@ -183,11 +188,7 @@ impl Record<'_> {
 
     fn keep_files(&self, packet: &PacketFiles) -> Result<(), String> {
         let (folder, mut files) = (self.store.folder.join(PACKET), packet.for_grading());
-        let contents = |files: Vec<NamedFile>| {
-            Vec::from_iter(files.into_iter().map(|file| (file.path, file.bytes)))
-        };
-        let kept = PacketFiles::read(&folder).map(|kept| contents(kept.for_grading()));
-        if kept.is_ok_and(|kept| kept == contents(files.clone())) {
+        if PacketFiles::read(&folder).is_ok_and(|kept| kept.for_grading() == files) {
             return Ok(());
         }
         let old = tree::walk(&folder, |_| true);
@@ -201,8 +202,9 @@ impl Record<'_> {
         }
         files.sort_by_key(|file| Path::new(PACKET).join(&file.path) == Path::new(CHECKS));
         for file in files {
-            self.store
-                .write(Path::new(PACKET).join(file.path), file.bytes)?;
+            let path = Path::new(PACKET).join(file.path);
+            let mode = if file.is_executable { 0o777 } else { 0o666 };
+            self.store.write_with_mode(&path, &file.bytes, mode)?;
         }
         Ok(())
     }

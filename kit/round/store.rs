@@ -83,13 +83,18 @@ impl Store {
     }
 
     pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Result<(), String> {
+        self.write_with_mode(path.as_ref(), content.as_ref(), 0o666)
+    }
+
+    /// The file gets those bits of `mode` that the round's folder has.
+    pub fn write_with_mode(&self, path: &Path, content: &[u8], mode: u32) -> Result<(), String> {
         let (path, draft) = (self.folder.join(path), self.folder.join(DRAFT));
         let replace = || {
             self.make_folder(&path.with_file_name(""))?;
             remove_if_there(&draft)?;
             let mut file = File::create_new(&draft)?;
-            self.share(&draft, 0o666)?;
-            file.write_all(content.as_ref())?;
+            self.share(&draft, mode)?;
+            file.write_all(content)?;
             file.sync_all()?;
             fs::rename(&draft, &path)
         };

@@ -16,7 +16,10 @@ pub fn has_its_name(path: &Path) -> bool {
 }
 
 /// Whether this is the stand-in as it was sent, under any name. A copy that was changed and
-/// renamed is the candidate's own, who may have built their server on it.
+/// renamed is the candidate's own, who may have built their server on it. The checks' scripts are
+/// no part of the answer either.
 pub fn is_untouched(path: &Path, text: &str, handed_out: &[String]) -> bool {
-    (has_its_name(path) || text.starts_with(OPENING)) && is_handed_out(text, handed_out)
+    let may_be_ours =
+        has_its_name(path) || text.starts_with(OPENING) || path.starts_with("scripts");
+    may_be_ours && is_handed_out(text, handed_out)
 }

@@ -2,11 +2,12 @@
 //! what its result must be.
 
 use super::remarks::Remarks;
-use crate::packet::files::{COUNTER_EXAMPLES, STARTER};
+use crate::packet::files::{COUNTER_EXAMPLES, HIDDEN, STARTER};
 use crate::packet::{Packet, rules::Rules, unknown};
 use crate::result::{Criterion, Evidence, GradeResult, Status};
 use crate::round::text::{explanation, indented, labelled};
 use crate::submission::{self, file_kind, tree};
+use crate::text::is_accent;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -28,7 +29,7 @@ pub fn assemble_sample(folder: &Path, packet: &Packet, scratch: &Path) -> Result
     submission::unpack(
         &folder,
         &sample,
-        &[STARTER, COUNTER_EXAMPLES].map(|name| folder.join(name)),
+        &[STARTER, COUNTER_EXAMPLES, HIDDEN].map(|name| folder.join(name)),
     )?;
     for file in &packet.files.starter {
         let top = file.path.iter().next().unwrap_or_default();
@@ -120,8 +121,7 @@ pub fn list(folder: &Path, rules: &Rules, remarks: &mut Remarks) -> Vec<CounterE
             continue;
         }
         let name = format!("{COUNTER_EXAMPLES}/{own_name}");
-        let is_its_id = |id: &&&str| own_name == **id || own_name.starts_with(&format!("{id}."));
-        match known.iter().filter(is_its_id).max_by_key(|id| id.len()) {
+        match id_of(own_name, &known) {
             Some(id) => examples.push(CounterExample {
                 name,
                 path: folder.join(&entry.path),
@@ -139,6 +139,39 @@ pub fn list(folder: &Path, rules: &Rules, remarks: &mut Remarks) -> Vec<CounterE
         }
     }
     examples
+}
+
+/// The id that a folder called `ID` or `ID.note` is named for.
+fn id_of<'a>(folder: &str, known: &[&'a str]) -> Option<&'a str> {
+    let mut name = folder;
+    loop {
+        if let Some(id) = known.iter().find(|id| **id == name) {
+            return Some(id);
+        }
+        let mut alike = known.to_vec();
+        alike.retain(|id| outline(id) == outline(name));
+        if let [id] = alike[..] {
+            return Some(id);
+        }
+        name = name.rsplit_once('.')?.0;
+    }
+}
+
+/// A name with one `?` for each run of letters beyond ASCII. An editor saves `é` as one character,
+/// and a Mac names a folder with `e` and an accent, but their outlines agree.
+fn outline(name: &str) -> String {
+    let mut outline = String::new();
+    for character in name.chars() {
+        if is_accent(character) {
+            outline.pop();
+        }
+        if character.is_ascii() {
+            outline.push(character);
+        } else if !outline.ends_with('?') {
+            outline.push('?');
+        }
+    }
+    outline
 }
 
 impl CounterExample {

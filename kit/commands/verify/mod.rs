@@ -6,6 +6,7 @@ mod remarks;
 use super::{Quit, args::Args, options};
 use crate::grading::{self, Options, Source};
 use crate::packet::files::{CHECKS, COUNTER_EXAMPLES, FAILURES, OUTLINE, PROMPT, RUBRIC};
+use crate::packet::files::{HIDDEN, HIDDEN_CHECKS};
 use crate::packet::{Packet, terms};
 use crate::submission::{self, tree};
 use crate::{parallel, scratch::Scratch, text};
@@ -20,7 +21,7 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
     let folder = Path::new(folder);
     if !folder.is_dir() {
         return Err(Quit::Usage(format!(
-            "{} is no folder; takehome fork makes a packet's folder",
+            "{} is no folder; takehome init makes a packet's folder",
             folder.display()
         )));
     }
@@ -48,7 +49,7 @@ fn check_files(folder: &Path, remarks: &mut Remarks) {
         (RUBRIC, "Write the rows, their weights and the gates there."),
         (
             CHECKS,
-            "Write there how each row is decided. takehome fork gives one to start from.",
+            "Write there how each row is decided. takehome init gives one to start from.",
         ),
         (FAILURES, "Write there how your own sample can mislead."),
     ];
@@ -87,6 +88,11 @@ fn check_packet(
 ) -> Result<(), Quit> {
     let counter_examples = examples::list(folder, &packet.rules, remarks);
     warn_of_gaps(&packet, &counter_examples, remarks);
+    if folder.join(HIDDEN).is_dir() && packet.files.hidden_checks.is_none() {
+        remarks.warning(&format!(
+            "there is no {HIDDEN_CHECKS}, so nothing in {HIDDEN}/ is used"
+        ));
+    }
     let jobs = options::jobs(args, counter_examples.len())?;
     let options = options::read(
         args,
@@ -130,9 +136,9 @@ fn warn_of_gaps(packet: &Packet, counter_examples: &[CounterExample], remarks: &
             "{PROMPT} never mentions the {kind} {text}, which {used_by} uses"
         ));
     }
-    for (line, name) in terms::without_braces(rules) {
+    for (file, line, name) in terms::without_braces(rules) {
         remarks.warning(&format!(
-            "line {line} of {CHECKS} has ${name}, which is taken as it stands: did you mean ${{{name}}}?"
+            "line {line} of {file} has ${name}, which is taken as it stands: did you mean ${{{name}}}?"
         ));
     }
     for item in rules
@@ -151,8 +157,10 @@ fn warn_of_gaps(packet: &Packet, counter_examples: &[CounterExample], remarks: &
     for finding in &rules.checks.findings {
         if rules.checks_of(&finding.id).next().is_none() {
             remarks.warning(&format!(
-                "no check decides the finding {} (line {} of {CHECKS})",
-                finding.id, finding.line
+                "no check decides the finding {} (line {} of {})",
+                finding.id,
+                finding.line,
+                finding.file()
             ));
         }
     }

@@ -10,6 +10,7 @@ mod shapes;
 mod steps;
 
 use super::field::{Field, Keys, Problem, check_id};
+use super::files::{CHECKS, HIDDEN_CHECKS};
 use super::rubric::check_version;
 use super::yaml::{self, Entry, Yaml};
 use crate::probes::exercise::{Exercise, Kind, Variables};
@@ -18,6 +19,7 @@ use crate::probes::{Judge, Probe, arguments::Arguments, steps::Step, values::Val
 const KEYS: [&str; 9] = [
     "version", "name", "settings", "values", "start", "request", "answer", "checks", "findings",
 ];
+const HIDDEN_KEYS: [&str; 3] = ["values", "checks", "findings"];
 const CHECK_KEYS: [&str; 9] = [
     "decides", "rule", "first", "needs", "shares", "env", "steps", "use", "with",
 ];
@@ -29,6 +31,8 @@ pub struct Checks {
     pub name_line: usize,
     pub settings: Vec<Entry>,
     pub exercise: Exercise,
+    /// The same with the hidden values, which must not change what any other check draws.
+    pub hidden_exercise: Option<Exercise>,
     /// They are started in this order.
     pub list: Vec<Check>,
     pub findings: Vec<FindingPlan>,
@@ -36,6 +40,7 @@ pub struct Checks {
 
 pub struct Check {
     pub name: String,
+    pub is_hidden: bool,
     pub line: usize,
     /// The ids of rows, gates and findings.
     pub decides: Vec<String>,
@@ -67,6 +72,7 @@ pub enum Method {
 /// Something to look for and not to score.
 pub struct FindingPlan {
     pub id: String,
+    pub is_hidden: bool,
     pub line: usize,
     /// For the onsite.
     pub question: String,
@@ -77,13 +83,50 @@ pub struct FindingPlan {
 impl Checks {
     /// `overrides` replace the settings of the same name.
     pub fn parse(text: &str, overrides: &[Entry]) -> Result<Checks, Problem> {
-        if text.len() > MAX_BYTES {
-            return Err(Problem::from(
-                "the checks may be 256 KiB at most".to_owned(),
-            ));
+        let file = parse_file(text)?;
+        let checks = Checks::read(&file, overrides)?;
+        let keys = Field::file(&file).keys("key of CHECKS.yml", &KEYS)?;
+        has_one_first(keys.need("checks")?, &checks.list)?;
+        Ok(checks)
+    }
+
+    /// Adds those of `hidden/CHECKS.yml` to these, which were parsed from `open_text`.
+    pub fn add_hidden(
+        &mut self,
+        open_text: &str,
+        hidden_text: &str,
+        overrides: &[Entry],
+    ) -> Result<(), Problem> {
+        let (open, hidden) = (parse_file(open_text)?, parse_file(hidden_text)?);
+        let open = Field::file(&open).keys("key of CHECKS.yml", &KEYS)?;
+        let hidden = Field::file(&hidden).keys("key of hidden/CHECKS.yml", &HIDDEN_KEYS)?;
+        let added = Checks::read(&as_hidden_checks_see_it(&open, &hidden)?, overrides)?;
+        for check in added.list {
+            if check.is_first {
+                return Err(Problem::from(format!(
+                    "line {}: {} cannot be first, since a candidate must be able to run that check",
+                    check.line, check.name
+                )));
+            }
+            self.list.push(Check {
+                is_hidden: true,
+                // What it leaves in a server must not show in another check's evidence.
+                shares: false,
+                ..check
+            });
         }
-        let written = Yaml::Map(yaml::parse(text)?);
-        let written = Field::file(&written).keys("key of CHECKS.yml", &KEYS)?;
+        for finding in added.findings {
+            self.findings.push(FindingPlan {
+                is_hidden: true,
+                ..finding
+            });
+        }
+        self.hidden_exercise = Some(added.exercise);
+        Ok(())
+    }
+
+    fn read(file: &Yaml, overrides: &[Entry]) -> Result<Checks, Problem> {
+        let written = Field::file(file).keys("key of CHECKS.yml", &KEYS)?;
         check_version(written.need("version")?)?;
         let names = names::Names::declared_in(&written, overrides)?;
         let filled = names.with_settings(&written)?;
@@ -94,7 +137,6 @@ impl Checks {
         let exercise = exercise::read(&keys)?;
         let fields = keys.need("checks")?.entries()?.into_iter();
         let list = Problem::gather(fields.map(|field| read_check(field, &exercise)))?;
-        has_one_first(keys.need("checks")?, &list)?;
         let findings = keys.read("findings", Field::entries)?.unwrap_or_default();
         Ok(Checks {
             name: name.text()?,
@@ -105,8 +147,16 @@ impl Checks {
                 .map(read_finding)
                 .collect::<Result<_, _>>()?,
             exercise,
+            hidden_exercise: None,
             list,
         })
+    }
+
+    pub fn exercise_of(&self, check: &Check) -> &Exercise {
+        match &self.hidden_exercise {
+            Some(exercise) if check.is_hidden => exercise,
+            _ => &self.exercise,
+        }
     }
 
     pub fn first(&self) -> &Check {
@@ -117,7 +167,17 @@ impl Checks {
     }
 }
 
+impl FindingPlan {
+    pub fn file(&self) -> &'static str {
+        file_name(self.is_hidden)
+    }
+}
+
 impl Check {
+    pub fn file(&self) -> &'static str {
+        file_name(self.is_hidden)
+    }
+
     pub fn is_about(&self, id: &str) -> bool {
         self.decides.iter().any(|decided| decided == id)
     }
@@ -144,6 +204,48 @@ impl Check {
     }
 }
 
+fn file_name(is_hidden: bool) -> &'static str {
+    if is_hidden { HIDDEN_CHECKS } else { CHECKS }
+}
+
+fn parse_file(text: &str) -> Result<Yaml, Problem> {
+    if text.len() > MAX_BYTES {
+        return Err(Problem::from(
+            "the checks may be 256 KiB at most".to_owned(),
+        ));
+    }
+    Ok(Yaml::Map(yaml::parse(text)?))
+}
+
+/// The `open` file with the `hidden` one's values after its own, and with the hidden checks and
+/// findings in place of its own. What is wrong with that is wrong in the hidden file.
+fn as_hidden_checks_see_it(open: &Keys, hidden: &Keys) -> Result<Yaml, Problem> {
+    let mut entries = Vec::new();
+    for field in &open.fields {
+        if !HIDDEN_KEYS.contains(&field.name) {
+            entries.push(field.to_entry());
+        }
+    }
+    for key in HIDDEN_KEYS {
+        let open_fields = open.read(key, Field::entries)?.unwrap_or_default();
+        let mut fields = hidden.read(key, Field::entries)?.unwrap_or_default();
+        for field in &fields {
+            if open_fields.iter().any(|open| open.name == field.name) {
+                return Err(field.wrong(format!("is a name that {CHECKS} has already")));
+            }
+        }
+        if key == "values" {
+            fields = [open_fields, fields].concat();
+        }
+        entries.push(Entry {
+            key: key.into(),
+            value: Yaml::Map(fields.into_iter().map(Field::to_entry).collect()),
+            line: 0,
+        });
+    }
+    Ok(Yaml::Map(entries))
+}
+
 fn read_check(field: Field, exercise: &Exercise) -> Result<Check, Problem> {
     check_id(field, field.name)?;
     let keys = field.keys("key of a check", &CHECK_KEYS)?;
@@ -155,6 +257,7 @@ fn read_check(field: Field, exercise: &Exercise) -> Result<Check, Problem> {
     }
     let mut check = Check {
         name: field.name.into(),
+        is_hidden: false,
         line: field.line,
         decides,
         decides_line: keys.get("decides").unwrap_or(field).line,
@@ -234,6 +337,7 @@ fn read_finding(field: Field) -> Result<FindingPlan, Problem> {
     let signs = keys.read("signs", shapes::texts)?.unwrap_or_default();
     Ok(FindingPlan {
         id: field.name.into(),
+        is_hidden: false,
         line: field.line,
         question: prose(keys.need("question")?)?,
         signs: signs.iter().map(|sign| sign.to_lowercase()).collect(),

@@ -24,7 +24,7 @@ impl Names {
             if !field
                 .name
                 .chars()
-                .all(|c| c.is_alphanumeric() || "_-".contains(c))
+                .all(|c| crate::text::is_in_a_word(c) || "_-".contains(c))
             {
                 return Err(field.wrong("may hold only letters, digits, _ and -"));
             }

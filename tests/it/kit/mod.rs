@@ -4,6 +4,7 @@ mod endpoint;
 mod fairness;
 mod grade;
 mod hand_out;
+mod hidden;
 mod hostile;
 mod manual;
 mod packets;

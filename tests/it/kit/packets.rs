@@ -60,6 +60,53 @@ The packet is verified, with no warning.
 }
 
 #[test]
+#[ignore = "needs Python"]
+fn what_init_writes_is_verified_with_no_warning() {
+    for flags in [&[][..], &["--command"]] {
+        let (folder, init) = (Folder::new(), [&["init", "p"], flags].concat());
+        folder.takehome(&init).exits(0).says("takehome verify ./p");
+        verify(&folder).exits(0).says("verified, with no warning");
+        folder.takehome(&init).exits(2).says("nothing was written");
+    }
+}
+
+#[test]
+fn a_name_may_have_accents_as_a_mac_saves_them() {
+    let checks = CHECKS
+        .replace("shout", "re\u{301}sume\u{301} \u{304b}\u{3099}")
+        .replace("word}", "cle\u{301}}")
+        .replace("word:", "cle\u{301}:")
+        .replace("[quiet]", "[d\u{e9}j\u{e0}]");
+    let folder = packet(&checks);
+    folder.write("p/sample_solution/run.sh", RIGHT).write(
+        "p/wrong/de\u{301}ja\u{300}.loud/sample_solution/run.sh",
+        "echo \"$1\"; echo oops >&2",
+    );
+    verify(&folder)
+        .exits(0)
+        .says("fails d\u{e9}j\u{e0}, and no other");
+}
+
+#[test]
+fn an_answer_to_another_packet_is_not_graded_as_the_default() {
+    let folder = shout();
+    folder.takehome(&["new", "c", "--packet", "./p"]).exits(0);
+    folder.write("c/sample_solution/run.sh", RIGHT);
+    folder.sh("tar czf sent.tar.gz c");
+    for (path, remedy) in [
+        ("c", "add --packet ./c"),
+        ("sent.tar.gz", "Add --packet with the folder"),
+    ] {
+        let ran = folder.takehome(&["grade", path, "--out", "r"]).exits(2);
+        assert_eq!(ran.says("the checks of shout").says(remedy).stdout, "");
+    }
+    folder
+        .takehome(&["grade", "c", "--packet", "./p", "--out", "r"])
+        .exits(0);
+    folder.takehome(&["grade", "c", "--out", "r"]).exits(0);
+}
+
+#[test]
 fn each_problem_of_a_packet_is_told_with_its_remedy() {
     let cases = [
         (

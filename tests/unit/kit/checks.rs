@@ -35,10 +35,9 @@ checks:
 fn load(checks: &str) -> Result<Packet, String> {
     Packet::load(PacketFiles {
         folder: Some("p".into()),
-        prompt: None,
         rubric: RUBRIC.into(),
         checks: checks.into(),
-        starter: Vec::new(),
+        ..PacketFiles::default()
     })
 }
 
@@ -283,7 +282,7 @@ fn each_built_in_packet_is_its_folder_and_decides_every_id() {
             root.join("packets").join(packet.name())
         };
         let on_disk = Packet::in_folder(&folder).unwrap();
-        assert_eq!(packet.files.hand_out(), on_disk.files.hand_out());
+        assert_eq!(packet.hand_out(), on_disk.hand_out());
         assert!(built_in::files(Some(packet.name())).is_ok());
         for id in packet.rules.ids() {
             assert!(packet.rules.checks_of(id).next().is_some(), "{id}");
