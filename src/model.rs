@@ -30,12 +30,13 @@ pub struct Model {
     replies_without_usage: AtomicU64,
 }
 
-/// How a prompt fared. `model` and `tokens` are the provider's own word, or `None`.
+/// How a prompt fared. The last three are the provider's own word, if it gave one.
 pub struct Outcome {
     pub text: Result<String, Error>,
     pub attempts: u64,
     pub model: Option<String>,
     pub tokens: Option<u64>,
+    pub stop_reason: String,
 }
 
 pub fn prompt_of(body: &Value) -> Result<String, Error> {
@@ -93,6 +94,7 @@ impl Model {
             attempts: 0,
             model: None,
             tokens: None,
+            stop_reason: String::new(),
         };
         while Instant::now() < deadline {
             outcome.attempts += 1;
@@ -144,6 +146,7 @@ impl Model {
         let mut reply = Reply::default();
         let answer = reply.read(response.body());
         outcome.model = reply.model;
+        outcome.stop_reason = reply.stop_reason;
         // A reply with no usable text costs tokens too.
         if let Some(tokens) = reply.tokens {
             self.tokens_spent.fetch_add(tokens, Relaxed);

@@ -1,7 +1,7 @@
 //! `takehome grade`: its flags, and the packet, the round and the names that they settle.
 
 use super::{Quit, args::Args, cohort, operands, options, report};
-use crate::endpoint::access_log::{self, LoggedCall};
+use crate::endpoint::access_log::{self, AccessLog};
 use crate::grading::{Options, Source};
 use crate::packet::{Packet, built_in};
 use crate::result::{GradeResult, Status};
@@ -146,7 +146,7 @@ fn only(args: &Args, packet: &Packet) -> Result<Option<String>, String> {
     }
 }
 
-fn logged_calls(path: &str, packet: &Packet) -> Result<Vec<LoggedCall>, String> {
+fn logged_calls(path: &str, packet: &Packet) -> Result<AccessLog, String> {
     if !packet
         .rules
         .checks
@@ -159,13 +159,17 @@ fn logged_calls(path: &str, packet: &Packet) -> Result<Vec<LoggedCall>, String> 
             packet.name()
         ));
     }
-    let calls = access_log::load(path.as_ref())?;
-    if calls.is_empty() {
+    let log = access_log::load(path.as_ref())?;
+    if let Some(loss) = &log.loss {
+        text::note(&text::safe(&format!(
+            "warning: {loss}, so a receipt that is not in the log goes to review"
+        )));
+    } else if log.entries.is_empty() {
         text::note(&text::safe(&format!(
             "warning: {path} holds no call, so every receipt will fail: is it the right file?"
         )));
     }
-    Ok(calls)
+    Ok(log)
 }
 
 fn exit_code(result: &GradeResult) -> u8 {

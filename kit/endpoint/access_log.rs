@@ -1,7 +1,7 @@
 //! A line of the access log: what a hosted endpoint writes of one call, and the grader reads back.
 
 use super::behaviour::Behaviour;
-use super::journal;
+use super::journal::{self, Loaded};
 use crate::{digest, http::HttpMessage, json_object::JsonObject, text};
 use bounded::Secrets;
 use serde_json::{Value, json};
@@ -10,6 +10,8 @@ use std::path::Path;
 /// Of a path or a host. A log that grew by megabytes a line could soon not be read back.
 const MAX_LOGGED_CHARS: usize = 200;
 const DIFF_STARTS: [&str; 2] = ["diff ", "--- "];
+
+pub type AccessLog = Loaded<LoggedCall>;
 
 pub struct LoggedCall {
     pub request_id: String,
@@ -58,7 +60,7 @@ pub fn line(
     })
 }
 
-pub fn load(path: &Path) -> Result<Vec<LoggedCall>, String> {
+pub fn load(path: &Path) -> Result<AccessLog, String> {
     journal::load(path, |line| {
         let request_id = JsonObject(line).text("request_id");
         Ok(LoggedCall {

@@ -1,7 +1,7 @@
 //! Where an answer comes from: a script, a real model, or a recording of one.
 
-use super::cassette::{self, Cassette};
-use super::dialect::{Answer, Dialect};
+use super::cassette::{self, Cassette, Recording};
+use super::dialect::{self, Answer, Dialect};
 use super::journal::Journal;
 use super::{behaviour::MockResponse, chat, routes, schema, script::error, tools};
 use crate::{http::HttpMessage, text};
@@ -30,7 +30,8 @@ const TOOL_SCRIPT: [(&str, &str, &str); 5] = [
 ];
 
 pub enum Answers {
-    Scripted,
+    /// With the text that takes the place of the usual ones, if one was given.
+    Scripted(Option<String>),
     Upstream {
         model: Box<Model>,
         name: Option<String>,
@@ -40,10 +41,6 @@ pub enum Answers {
 }
 
 impl Answers {
-    pub fn recorded_in(cassette: &str) -> Result<Answers, String> {
-        Ok(Answers::Recorded(Cassette::load(cassette.as_ref())?))
-    }
-
     /// With a `cassette`, each answer is added to it.
     pub fn from_model(url: &str, cassette: Option<&str>) -> Result<Answers, String> {
         let name = bounded::setting("FREE_MODEL").map_err(|cause| cause.to_string())?;
@@ -60,7 +57,7 @@ impl Answers {
 
     pub fn describe(&self) -> String {
         match self {
-            Answers::Scripted => "scripted, not from a model".into(),
+            Answers::Scripted(_) => "scripted, not from a model".into(),
             Answers::Upstream { model, .. } => {
                 format!("from the model at {}", model.endpoint.host())
             }
@@ -73,30 +70,44 @@ impl Answers {
     /// The response to a request that asks for no answer, and so meets no word of a script.
     pub fn aside(&self, request: &HttpMessage) -> Option<MockResponse> {
         let names = match self {
-            Answers::Scripted => vec![SCRIPTED_ID],
+            Answers::Scripted(_) => vec![SCRIPTED_ID],
             Answers::Upstream { name, .. } => vec![name.as_deref().unwrap_or(chat::UNKNOWN_MODEL)],
             Answers::Recorded(cassette) => cassette.models(),
         };
         routes::models(request, &names).or_else(|| routes::foreign(request))
     }
 
-    pub fn answer(&self, request: &HttpMessage, request_id: &str) -> Result<Answer, MockResponse> {
+    pub fn answer(
+        &self,
+        request: &HttpMessage,
+        request_id: &str,
+        candidate: Option<&str>,
+    ) -> Result<Answer, MockResponse> {
         let dialect = Dialect::of(request.path());
         let body = request.json();
         let prompt = dialect.prompt(&body);
         let prompt = prompt.map_err(|shape| error(400, &format!("POST a body like {shape}")))?;
         let is_chat = dialect == Dialect::Chat;
+        let asked_model = body["model"].as_str();
         match self {
-            Answers::Scripted if is_chat => {
-                scripted_chat(&body, &prompt).map_err(|cause| error(400, &cause))
+            Answers::Scripted(text) => {
+                let text = text
+                    .as_ref()
+                    .map(|text| filled(text, &dialect::asked(&body)));
+                match text {
+                    _ if is_chat => {
+                        scripted_chat(&body, &prompt, text).map_err(|cause| error(400, &cause))
+                    }
+                    Some(text) => Ok(counted(&prompt, None, &text)),
+                    None => Ok(scripted(dialect, &prompt)),
+                }
             }
-            Answers::Scripted => Ok(scripted(dialect, &prompt)),
             _ if is_chat && tools::choose(&body) != Ok(None) => Err(error(400, ONLY_TEXT)),
             Answers::Recorded(cassette) => {
-                let prompt = secrets_of(request, Secrets::default()).redact(&prompt);
-                cassette
-                    .find(&prompt)
-                    .ok_or(error(404, "this prompt was never recorded"))
+                let secrets = secrets_of(request, Secrets::default());
+                let model = asked_model.map(|name| secrets.redact(name));
+                let answer = cassette.play(&secrets.redact(&prompt), model.as_deref(), candidate);
+                answer.ok_or(error(404, "this prompt was never recorded for this model"))
             }
             Answers::Upstream {
                 model, recording, ..
@@ -109,14 +120,21 @@ impl Answers {
                 })?;
                 let secrets = secrets_of(request, model.endpoint.secrets());
                 let model = outcome.model.map(|name| secrets.redact(&name));
+                let reason = Some(outcome.stop_reason).filter(|reason| !reason.is_empty());
                 let answer = Answer {
                     text: secrets.redact(&text),
                     tool: None,
                     model,
                     tokens: outcome.tokens,
+                    finish_reason: reason.map(|reason| secrets.redact(&reason)),
                 };
                 if let Some(journal) = recording {
-                    let line = cassette::line(&secrets.redact(&prompt), &answer);
+                    let recorded = Recording {
+                        prompt: secrets.redact(&prompt),
+                        asked_model: asked_model.map(|name| secrets.redact(name)),
+                        answer: answer.clone(),
+                    };
+                    let line = recorded.line();
                     journal.append(&line).map_err(|cause| error(500, &cause))?;
                 }
                 Ok(answer)
@@ -138,8 +156,17 @@ pub fn scripted(dialect: Dialect, prompt: &str) -> Answer {
     counted(prompt, tool, text)
 }
 
-/// A call of a tool, JSON in the format that was asked for, or plain text.
-fn scripted_chat(body: &Value, prompt: &str) -> Result<Answer, String> {
+/// Puts in what was asked. A text that is a JSON object or array stays one.
+fn filled(text: &str, asked: &str) -> String {
+    if let Ok(Value::Object(_) | Value::Array(_)) = serde_json::from_str(text) {
+        let quoted = json!(asked).to_string();
+        return text.replace(dialect::ASKED, &quoted[1..quoted.len() - 1]);
+    }
+    text.replace(dialect::ASKED, asked)
+}
+
+/// A call of a tool, the `given` text, JSON in the format that was asked for, or the usual text.
+fn scripted_chat(body: &Value, prompt: &str, given: Option<String>) -> Result<Answer, String> {
     if let Some(tool) = tools::choose(body)? {
         let arguments = schema::example(&tool["parameters"])?;
         return Ok(counted(
@@ -147,6 +174,9 @@ fn scripted_chat(body: &Value, prompt: &str) -> Result<Answer, String> {
             tool["name"].as_str(),
             &arguments.to_string(),
         ));
+    }
+    if let Some(text) = given {
+        return Ok(counted(prompt, None, &text));
     }
     let format = &body["response_format"];
     let text = match format["type"].as_str() {

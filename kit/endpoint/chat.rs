@@ -30,7 +30,7 @@ pub fn texts_of(message: &Value) -> Vec<&str> {
 
 pub fn completion(answer: &Answer) -> Value {
     let mut message = json!({"role": "assistant", "content": answer.text, "refusal": null});
-    let mut reason = "stop";
+    let mut reason = answer.finish_reason.as_deref().unwrap_or("stop");
     if let Some(name) = &answer.tool {
         let id = format!("call_{}", Random::fresh().hex());
         let function = json!({"name": name, "arguments": message["content"].take()});

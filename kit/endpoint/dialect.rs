@@ -23,6 +23,8 @@ pub struct Answer {
     pub tool: Option<String>,
     pub model: Option<String>,
     pub tokens: Option<u64>,
+    /// As a real model gave it.
+    pub finish_reason: Option<String>,
 }
 
 impl Answer {
@@ -32,6 +34,7 @@ impl Answer {
             tool: None,
             model: Some(SCRIPTED.into()),
             tokens: Some(tokens),
+            finish_reason: None,
         }
     }
 }
@@ -65,6 +68,7 @@ impl Dialect {
             tool,
             model,
             tokens,
+            ..
         } = answer;
         let mut body = match self {
             Dialect::Plain => json!({"text": text}),

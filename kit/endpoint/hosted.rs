@@ -17,6 +17,7 @@ use std::time::Duration;
 pub struct HostedEndpoint {
     answers: Answers,
     script: Vec<ScriptWord>,
+    pace: Pace,
     /// How many words of the script each candidate has used. With no tokens, all callers are one.
     words_used: Mutex<HashMap<Option<String>, usize>>,
     access_log: Option<Journal>,
@@ -24,9 +25,18 @@ pub struct HostedEndpoint {
     token_file: Option<PathBuf>,
 }
 
+/// How slowly the steps of the script are played.
+pub struct Pace {
+    /// Before each reply.
+    pub delay: Duration,
+    /// Before each piece of a streamed text.
+    pub piece_delay: Duration,
+}
+
 impl HostedEndpoint {
     pub fn new(
         script: Vec<ScriptWord>,
+        pace: Pace,
         answers: Answers,
         access_log: Option<Journal>,
         token_file: Option<PathBuf>,
@@ -34,6 +44,7 @@ impl HostedEndpoint {
         HostedEndpoint {
             answers,
             script,
+            pace,
             words_used: Mutex::default(),
             access_log,
             token_file,
@@ -51,12 +62,9 @@ impl HostedEndpoint {
         secrets.add(tokens::presented(request).unwrap_or_default());
         let admitted = self.admit(request, &mut secrets);
         let candidate = admitted.clone().unwrap_or_default();
-        let answer = || self.answers.answer(request, &id);
         let behaviour = admitted.and_then(|candidate| match self.answers.aside(request) {
             Some(response) => Err(response),
-            None => self
-                .word_for(request, candidate)
-                .behaviour(request, Duration::ZERO, answer),
+            None => self.take_step(request, &id, candidate),
         });
         let mut behaviour = behaviour.unwrap_or_else(Behaviour::Send);
         if let Some(response) = behaviour.response() {
@@ -72,6 +80,21 @@ impl HostedEndpoint {
         behaviour
     }
 
+    fn take_step(
+        &self,
+        request: &HttpMessage,
+        id: &str,
+        candidate: Option<String>,
+    ) -> Result<Behaviour, MockResponse> {
+        let word = self.word_for(request, candidate.clone());
+        let answer = || self.answers.answer(request, id, candidate.as_deref());
+        let mut behaviour = word.behaviour(request, self.pace.piece_delay, answer)?;
+        if let Some(response) = behaviour.response() {
+            response.delivery.delay = self.pace.delay;
+        }
+        Ok(behaviour)
+    }
+
     /// Returns the caller's name, if we ask for tokens. Adds every token to `secrets`.
     fn admit(
         &self,
@@ -85,10 +108,10 @@ impl HostedEndpoint {
             text::log("tokens_unreadable", json!({"cause": text::safe(&cause)}));
             script::error(500, "the server cannot read its tokens")
         })?;
-        for token in &known {
+        for token in &known.entries {
             secrets.add(&token.secret);
         }
-        match tokens::holder(&known, request) {
+        match tokens::holder(&known.entries, request) {
             Some(candidate) => Ok(Some(candidate.to_owned())),
             None => {
                 let words = "send the token that you were given, as Authorization: Bearer TOKEN";

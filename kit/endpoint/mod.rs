@@ -3,7 +3,7 @@
 pub mod access_log;
 pub mod answers;
 pub mod behaviour;
-mod cassette;
+pub mod cassette;
 mod chat;
 mod clients;
 pub mod dialect;

@@ -10,15 +10,17 @@ const SPOKEN: &str = "this endpoint does not speak that API. It speaks \
     POST /v1/complete (a task to a diff), POST /grade (a prompt to a tool and an answer), \
     and a POST of {\"prompt\": \"...\"} to a path of your own, such as /generate";
 /// How the paths of other APIs end.
-const FOREIGN_PATHS: [&str; 14] = [
+const FOREIGN_PATHS: [&str; 16] = [
     "/api/chat",
     "/api/create",
     "/api/embed",
+    "/api/generate",
     "/api/ps",
     "/api/pull",
     "/api/show",
     "/api/tags",
     "/api/version",
+    "/completions",
     "/embeddings",
     "/images/generations",
     "/moderations",
@@ -26,8 +28,6 @@ const FOREIGN_PATHS: [&str; 14] = [
     "/v1/messages",
     "/v1/videos",
 ];
-/// These APIs take a `prompt` too, but always with a `model`. A `prompt` alone is meant for us.
-const PATHS_WITH_A_PROMPT: [&str; 2] = ["/api/generate", "/completions"];
 /// In a body with no `prompt`, these show that it was written for another API.
 const FOREIGN_FIELDS: [&str; 5] = ["contents", "input", "inputs", "messages", "model"];
 
@@ -63,11 +63,10 @@ pub fn foreign(request: &HttpMessage) -> Option<MockResponse> {
 /// Whether it is meant as `{"prompt"}` to `{"text"}`, even if its body is wrong.
 fn is_plain(request: &HttpMessage) -> bool {
     let path = request.path().trim_end_matches('/');
-    let is_among = |ends: &[&str]| ends.iter().any(|end| path.ends_with(end));
-    let body = request.json();
-    if is_among(&FOREIGN_PATHS) || (is_among(&PATHS_WITH_A_PROMPT) && body.get("model").is_some()) {
+    if FOREIGN_PATHS.iter().any(|end| path.ends_with(end)) {
         return false;
     }
+    let body = request.json();
     if body.get("prompt").is_some() {
         return true;
     }

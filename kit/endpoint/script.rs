@@ -158,7 +158,8 @@ pub fn error(status: u16, message: &str) -> MockResponse {
         400..500 => "invalid_request_error",
         _ => "server_error",
     };
-    let error = json!({"message": message, "type": kind, "param": null, "code": status});
+    let error =
+        json!({"message": message, "type": kind, "param": null, "code": status.to_string()});
     MockResponse::json(status, json!({"error": error}))
 }
 

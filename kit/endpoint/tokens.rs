@@ -1,6 +1,6 @@
 //! The file of tokens by which a hosted endpoint knows each candidate: one JSON line for each.
 
-use super::journal::{self, Journal};
+use super::journal::{self, Journal, Loaded};
 use crate::{digest, http::HttpMessage, json_object::JsonObject, random};
 use serde_json::json;
 use std::path::Path;
@@ -24,7 +24,7 @@ pub struct TokenFile {
 impl TokenFile {
     pub fn open(path: &str) -> Result<TokenFile, String> {
         let journal = Journal::open_private(path)?;
-        let tokens = load(path.as_ref())?;
+        let tokens = load(path.as_ref())?.entries;
         Ok(TokenFile { journal, tokens })
     }
 
@@ -37,7 +37,7 @@ impl TokenFile {
     }
 }
 
-pub fn load(path: &Path) -> Result<Vec<Token>, String> {
+pub fn load(path: &Path) -> Result<Loaded<Token>, String> {
     let tokens = journal::load(path, |line| {
         let (candidate, secret) = (
             JsonObject(line).text("candidate")?,
@@ -49,7 +49,7 @@ pub fn load(path: &Path) -> Result<Vec<Token>, String> {
         Ok(Token { candidate, secret })
     })?;
     let mut holders = std::collections::HashMap::new();
-    for Token { candidate, secret } in &tokens {
+    for Token { candidate, secret } in &tokens.entries {
         if let Some(other) = holders
             .insert(secret, candidate)
             .filter(|other| *other != candidate)

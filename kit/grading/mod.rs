@@ -12,7 +12,7 @@ pub mod worker;
 pub use copy::KeptCopy;
 pub use score::left_to_a_person;
 
-use crate::endpoint::access_log::LoggedCall;
+use crate::endpoint::access_log::AccessLog;
 use crate::outcome::{CheckOutcome, NotPassed};
 use crate::packet::{Packet, checks::Check};
 use crate::probes::{logged_call::Lookup, masker::Masker, trial::Footnotes};
@@ -44,7 +44,7 @@ pub struct Options {
     pub machine: Arc<Machine>,
     /// Folders that may lie inside a submission and are no part of it.
     pub left_out: Vec<PathBuf>,
-    pub access_log: Option<Vec<LoggedCall>>,
+    pub access_log: Option<AccessLog>,
     /// Whether the round's other results were checked against an access log.
     pub wants_access_log: bool,
     pub only: Option<String>,
@@ -273,8 +273,8 @@ impl Options {
     }
 
     fn lookup<'a>(&'a self, source: &'a Source) -> Option<Lookup<'a>> {
-        let calls = self.access_log.as_deref();
-        if calls.is_none() && !self.wants_access_log {
+        let log = self.access_log.as_ref();
+        if log.is_none() && !self.wants_access_log {
             return None;
         }
         let starter = self.packet.files.starter.iter().map(|file| Document {
@@ -282,7 +282,7 @@ impl Options {
             text: text::decode(&file.bytes),
         });
         Some(Lookup {
-            calls,
+            log,
             name: &source.name,
             starter: starter.collect(),
         })

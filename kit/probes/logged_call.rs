@@ -3,7 +3,7 @@
 //! No evidence names another candidate, since it goes into feedback.
 
 use super::{arguments::Arguments, trial::Trial};
-use crate::endpoint::access_log::{CallDetails, LoggedCall, digest_of};
+use crate::endpoint::access_log::{AccessLog, CallDetails, LoggedCall, digest_of};
 use crate::outcome::{AS_HANDED_IN, CheckOutcome, NotPassed, expect, fail};
 use crate::submission::file_kind;
 use crate::submission::hand_in::{Document, HandIn};
@@ -14,7 +14,7 @@ use std::{net::IpAddr, path::Path};
 /// What a hand-in is held against.
 pub struct Lookup<'a> {
     /// `None` if the round is checked against a log, and this run was given none.
-    pub calls: Option<&'a [LoggedCall]>,
+    pub log: Option<&'a AccessLog>,
     /// The submission's.
     pub name: &'a str,
     pub starter: Vec<Document>,
@@ -30,9 +30,24 @@ pub fn receipt_was_issued(trial: &Trial, arguments: &Arguments) -> CheckOutcome 
     let Some(lookup) = trial.lookup else {
         return needs_no_log(trial, arguments);
     };
-    if lookup.calls.is_none() {
+    let Some(log) = lookup.log else {
         return review("This round is checked against an access log, and this run had none: grade it again with --access-log.".into());
+    };
+    let outcome = is_of_a_logged_call(trial, arguments, lookup);
+    // The receipt that would clear them may be the one whose line was lost.
+    if log.loss.is_some() && matches!(outcome, Err(NotPassed::Fail(_))) {
+        let receipts = receipts(&trial.hand_in(), arguments);
+        if let Some(receipt) = receipts.iter().find(|one| lookup.call_of(one).is_none()) {
+            return review(format!(
+                "{} is not in the access log, but the log has a torn line, which may have held it.",
+                clip(&receipt.id, 100)
+            ));
+        }
     }
+    outcome
+}
+
+fn is_of_a_logged_call(trial: &Trial, arguments: &Arguments, lookup: &Lookup) -> CheckOutcome {
     let hand_in = trial.hand_in();
     let Some(receipt) = lookup.receipt(&hand_in, arguments) else {
         return review(
@@ -135,14 +150,14 @@ impl Lookup<'_> {
     }
 
     fn call_of(&self, receipt: &HandedInReceipt) -> Option<&LoggedCall> {
-        let mut calls = self.calls?.iter();
+        let mut calls = self.log?.entries.iter();
         calls.find(|call| call.request_id == receipt.id)
     }
 
     /// It is proof only if the log knows this candidate by a token of their own.
     fn is_no_other_candidates(&self, id: &str, call: &CallDetails) -> CheckOutcome {
         let is_theirs = |caller: &String| text::is_same_name(caller, self.name);
-        let calls = self.calls.unwrap_or_default().iter();
+        let calls = self.log.iter().flat_map(|log| &log.entries);
         let details = calls.flat_map(|call| &call.details);
         let has_called = details.flat_map(|call| &call.candidate).any(is_theirs);
         expect(
@@ -169,7 +184,7 @@ impl Lookup<'_> {
         let rival = usual.filter(|usual| self.call_of(usual).is_none());
         match rival.zip(arguments.optional_text("patch")) {
             Some((rival, patch)) if beside(hand_in, &rival, patch).is_some() => review(format!(
-                "{} has a patch beside it, and an id that the server never issued. Another receipt is of a logged call.",
+                "{} has a patch beside it, and an id that is not in the access log. Another receipt is of a logged call.",
                 rival.path
             )),
             _ => Ok(()),

@@ -25,11 +25,11 @@ const UNKNOWN_SHAPE: &str = "the reply has no shape that we know; check the endp
 pub struct Reply {
     pub model: Option<String>,
     pub tokens: Option<u64>,
+    pub stop_reason: String,
     /// An error that the provider put inside the reply.
     pub error: Option<Value>,
     /// `None` until a piece has a shape that we know. Such a piece may well hold no text.
     text: Option<String>,
-    stop_reason: String,
     has_declined: bool,
     is_stream: bool,
     has_ended: bool,

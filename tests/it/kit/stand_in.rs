@@ -1,9 +1,9 @@
 //! The hand-out's `stand_in.py`: it answers as `takehome endpoint` does, and a candidate can finish with it.
 
 use crate::support::server::{Reply, Server, post};
-use crate::support::{Folder, run};
+use crate::support::{Folder, run, wait_for};
 use serde_json::{Value, json};
-use std::io::{ErrorKind, Read};
+use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use std::{env, process::Command, time::Duration};
 
 const CHAT: &str = "/v1/chat/completions";
@@ -20,22 +20,42 @@ fn handed_out(packet: &str, words: &[&str]) -> (Folder, Command) {
 }
 
 fn stand_in(packet: &str, script: &str) -> Server {
-    let (folder, mut command) = handed_out(packet, &["--port", "0", "--script", script]);
-    Server::start(folder, &mut command)
+    started(packet, &["--script", script])
 }
 
-/// What a program sees of a reply, with the kind of a value where that differs from call to call.
+fn started(packet: &str, words: &[&str]) -> Server {
+    let (folder, mut command) = handed_out(packet, &["--port", "0"]);
+    Server::start(folder, command.args(words))
+}
+
+/// What a program sees of a reply, without the values that differ from call to call.
 fn seen(reply: Reply) -> Value {
     let id = reply.field("X-Request-Id").map(str::len);
     let kind = reply.field("Content-Type").filter(|_| reply.status != 204);
-    let mut body = reply.json.clone();
-    if body.is_null() {
-        body = json!(reply.body);
-    } else if body["object"] == "chat.completion" {
-        body["id"] = json!(body["id"].as_str().map(|id| id.starts_with("chatcmpl-")));
-        body["created"] = json!(body["created"].as_u64().map(|time| time > 1_700_000_000));
+    let mut body = reply.body.clone();
+    for (before, length) in [("\"chatcmpl-", 12), ("\"created\":", 10)] {
+        for (at, _) in reply.body.match_indices(before) {
+            let start = at + before.len();
+            let end = body.len().min(start + length);
+            body.replace_range(start..end, &"#".repeat(end - start));
+        }
     }
-    json!({"status": reply.status, "kind": kind, "id": id, "body": body})
+    let coding = reply.field("Transfer-Encoding");
+    json!({"status": reply.status, "kind": kind, "coding": coding, "id": id, "body": body})
+}
+
+/// Both are started with `words`, and each call must get the same reply from them.
+fn compare(words: &[&str], calls: &[(&str, Value)]) {
+    let (ours, theirs) = (started("quote-proxy", words), Server::endpoint(words));
+    for (path, body) in calls {
+        let [got, expected] = [&ours, &theirs].map(|server| seen(server.post(path, body)));
+        assert_eq!(got, expected, "{words:?} {path} {body}");
+    }
+}
+
+fn chat_with(mut fields: Value) -> (&'static str, Value) {
+    fields["messages"] = json!([{"content": "First."}, {"content": "Un \"café\"\n${asked}"}]);
+    (CHAT, fields)
 }
 
 fn without_numbers(text: &str) -> String {
@@ -134,24 +154,92 @@ fn a_stall_and_a_drip_hold_up_nobody_else_and_a_caller_may_leave() {
 
 #[test]
 #[ignore = "needs Python"]
-fn it_refuses_by_name_what_it_cannot_do() {
-    let server = stand_in("ops-service", "ok");
-    let ask = |name: &str, value: Value| {
-        let messages = json!([{"role": "user", "content": "a"}]);
-        server.post(CHAT, json!({"messages": messages, name: value}))
-    };
-    for (name, value) in [
-        ("stream", json!(true)),
-        ("tools", json!([{}])),
-        ("response_format", json!({"type": "json_object"})),
-    ] {
-        let reply = ask(name, value);
-        let message =
-            format!("this stand-in has no \"{name}\": leave it out, or use takehome endpoint");
-        assert_eq!(reply.status, 400);
-        assert_eq!(reply.json["error"]["message"], message);
+fn its_streams_and_given_texts_are_the_endpoints() {
+    let streams = [
+        chat_with(json!({"stream": true})),
+        chat_with(json!({"stream": true, "stream_options": {"include_usage": true}})),
+    ];
+    let mut calls = [&ordinary_calls()[..], &streams].concat();
+    calls.push(chat_with(
+        json!({"response_format": {"type": "json_object"}}),
+    ));
+    compare(
+        &[
+            "--text",
+            "Re: ${asked}",
+            "--piece-ms",
+            "1",
+            "--after-ms",
+            "1",
+        ],
+        &calls,
+    );
+    compare(&["--text", r#"{"re": ["${asked}"]}"#], &calls);
+    compare(&["--text", ""], &calls);
+    let script = "ok,429,202,204,garbage,long,cut";
+    compare(&["--script", script], &vec![streams[0].clone(); 7]);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn its_json_for_a_usual_schema_is_the_endpoints() {
+    let properties = json!({
+        "kind": {"type": "string", "enum": ["bug", "idea"]},
+        "day": {"type": "string", "format": "date"},
+        "code": {"type": "string", "minLength": 10},
+        "short": {"type": ["string", "null"], "maxLength": 2},
+        "count": {"type": "integer", "minimum": 3},
+        "score": {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1},
+        "urgent": {"type": "boolean", "default": false},
+        "people": {"type": "array", "items": {"$ref": "#/$defs/person"}},
+        "owner": {"anyOf": [{"$ref": "#/$defs/person"}, {"type": "null"}]},
+    });
+    let person = json!({"type": "object", "properties": {"name": {"type": "string"}}});
+    let schema = json!({"type": "object", "properties": properties, "$defs": {"person": person}});
+    let calls = ["text", "json_object", "json_schema"].map(|kind| {
+        chat_with(json!({"response_format": {"type": kind, "json_schema": {"schema": schema}}}))
+    });
+    compare(&[], &calls);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn many_slow_streams_are_open_at_once_and_it_logs_those_who_leave() {
+    let server = started("quote-proxy", &["--piece-ms", "600000"]);
+    let request = post(CHAT, "", &chat_with(json!({"stream": true})).1.to_string());
+    let callers = Vec::from_iter((0..200).map(|_| server.connect()));
+    for mut caller in &callers {
+        caller.write_all(request.as_bytes()).unwrap();
     }
-    assert_eq!(ask("stream", json!(false)).status, 200);
+    for caller in &callers {
+        let mut lines = BufReader::new(caller).lines();
+        assert!(lines.any(|line| line.unwrap().contains("assistant")));
+    }
+    let requests = server.events("request");
+    assert!(requests.iter().any(|line| line["open_calls"] == 200));
+    drop(callers);
+    wait_for("all have left", || server.events("hung_up").len() == 200);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn it_resets_and_refuses_by_name_what_it_cannot_do() {
+    let server = stand_in("ops-service", "reset,ok");
+    let reset = server.send_quote("a").read(&mut [0]).unwrap_err();
+    assert_eq!(reset.kind(), ErrorKind::ConnectionReset);
+    let endless = json!({"type": "json_schema", "json_schema": {"schema": {"$ref": "#"}}});
+    for (fields, message) in [
+        (json!({"tools": [{}]}), "use takehome endpoint"),
+        (json!({"response_format": endless}), "give one with --text"),
+    ] {
+        let reply = server.post(CHAT, chat_with(fields).1);
+        assert!(
+            reply.status == 400 && reply.body.contains(message),
+            "{reply:?}"
+        );
+    }
+    // A stack trace would be no JSON, and fail here.
+    assert_eq!(server.events("request").len(), 2);
 }
 
 #[test]
@@ -163,6 +251,7 @@ fn it_listens_on_loopback_and_names_a_wrong_flag_or_a_taken_port() {
         (["--port", port], 1, "cannot bind 127.0.0.1:"),
         (["--port", "70000"], 1, "cannot bind 127.0.0.1:70000"),
         (["--script", "ok,600"], 2, "no step is called \"600\""),
+        (["--piece-ms", "-1"], 2, "a whole number from 0"),
         (["--script", ""], 2, "there are: a status from 200 to 599"),
     ] {
         let (_folder, mut command) = handed_out("quote-proxy", &words);

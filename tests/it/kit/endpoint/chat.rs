@@ -62,7 +62,7 @@ fn an_error_has_a_type_and_keeps_its_code() {
     let endpoint = Server::endpoint(&["--script", "429"]);
     assert_eq!(
         endpoint.post(CHAT, chat(json!({"stream": true}))).json,
-        json!({"error": {"message": "a scripted failure", "type": "rate_limit_error", "param": null, "code": 429}})
+        json!({"error": {"message": "a scripted failure", "type": "rate_limit_error", "param": null, "code": "429"}})
     );
 }
 
@@ -120,6 +120,7 @@ fn another_api_gets_a_404_that_names_ours_and_uses_up_no_step() {
         "/api/chat",
     ] {
         replies.push(endpoint.post(path, json!({"model": "any", "prompt": "hi"})));
+        replies.push(endpoint.post(path, json!({"prompt": "hi"})));
     }
     replies.push(endpoint.post("/v1/vector_stores", "{}"));
     for reply in replies {
@@ -131,15 +132,6 @@ fn another_api_gets_a_404_that_names_ours_and_uses_up_no_step() {
     }
     assert_eq!(endpoint.get("/v1/models").status, 200);
     assert_eq!(endpoint.post(CHAT, chat(json!({}))).status, 503);
-}
-
-#[test]
-fn a_prompt_with_no_model_is_ours_where_another_api_takes_one_too() {
-    let endpoint = Server::endpoint(&[]);
-    for path in ["/api/generate", "/v1/completions"] {
-        let reply = endpoint.post(path, json!({"prompt": "hi"}));
-        assert!(reply.json["text"].is_string(), "{reply:?}");
-    }
 }
 
 #[test]

@@ -1,13 +1,13 @@
 mod bounds;
+mod cassettes;
 mod chat;
 mod mock;
 mod packages;
 mod streams;
 mod tools;
 
-use crate::support::mock::{Mock, ok};
 use crate::support::server::{Server, post};
-use crate::support::{Folder, json_lines, repository};
+use crate::support::{Folder, json_lines};
 use serde_json::json;
 use std::io::{ErrorKind, Read, Write};
 
@@ -100,43 +100,21 @@ fn the_access_log_has_the_id_the_path_the_status_and_no_secret() {
 }
 
 #[test]
-fn a_recording_plays_back_without_its_secrets_and_invents_nothing() {
-    let model = Mock::with(|call| {
-        ok(json!({"text": call.body["prompt"], "model": "real", "usage": {"total_tokens": 4}}))
-    });
-    let recorder = Server::endpoint(&[
-        "--upstream",
-        &model.url("/?key=hush-query"),
-        "--record",
-        "tape",
-    ]);
-    let request = post(
-        "/",
-        "Authorization: Bearer hush-token\r\n",
-        r#"{"prompt": "Say hush-token"}"#,
-    );
-    let live = recorder.raw(&request).json;
-    assert!(!recorder.folder.read("tape").contains("hush"));
-    let player = Server::endpoint(&["--cassette", recorder.folder.path("tape").to_str().unwrap()]);
-    assert_eq!(player.raw(&request).json, live);
+fn a_given_text_is_the_answer_in_each_format_and_json_stays_json() {
+    let endpoint = Server::endpoint(&["--text", "<${asked}>"]);
+    let parts = json!([{"type": "text", "text": "b"}, {"type": "text", "text": "${asked}"}]);
+    let chat = json!({"messages": [{"content": "a"}, {"content": parts}]});
+    let reply = endpoint.post("/chat/completions", chat).json;
+    assert_eq!(reply["choices"][0]["message"]["content"], "<b\n${asked}>");
+    assert_eq!(endpoint.post("/", PROMPT).json["text"], "<hi>");
+    assert_eq!(endpoint.post("/grade", PROMPT).json["answer"], "<hi>");
     assert_eq!(
-        (player.post("/", PROMPT).status, model.calls().len()),
-        (404, 1)
+        endpoint.post("/v1/complete", json!({"task": "t"})).body,
+        "<t>"
     );
-}
-
-#[test]
-fn the_stored_cassette_still_plays() {
-    let player = Server::endpoint(&[
-        "--cassette",
-        repository("tests/formats/cassette.jsonl").to_str().unwrap(),
-    ]);
-    assert_eq!(
-        player
-            .post("/", json!({"prompt": "What is the capital of France?"}))
-            .json["text"],
-        "The capital of France is Paris."
-    );
+    let endpoint = Server::endpoint(&["--text", r#"{"a": "${asked}"}"#]);
+    let reply = endpoint.post("/", json!({"prompt": "\"\n"}));
+    assert_eq!(reply.json["text"], r#"{"a": "\"\n"}"#);
 }
 
 #[test]
@@ -152,6 +130,10 @@ fn wrong_flags_and_files_are_named() {
         .takehome(&["endpoint", "--record", "x"])
         .exits(2)
         .says("--record needs --upstream");
+    folder
+        .takehome(&["endpoint", "--text", "a", "--cassette", "notes"])
+        .exits(2)
+        .says("--text is the answer");
     folder
         .takehome(&["endpoint", "--cassette", "notes"])
         .exits(2)

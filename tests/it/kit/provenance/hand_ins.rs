@@ -375,3 +375,18 @@ fn a_token_that_is_handed_in_is_masked_in_the_round() {
     );
     folder.sh("grep -r 'I ran it with' out/files");
 }
+
+#[test]
+fn a_torn_line_costs_no_other_line_and_nobody_a_failure() {
+    let server = cohort(&["a17", "b12", "c3"], &[]);
+    let folder = &server.folder;
+    let lines = logged(&server);
+    let torn = &lines[0].to_string()[..40];
+    folder.write("access.log", format!("{torn}{}\n{torn}", lines[1]));
+    run_client(&server, "c3").exits(0);
+    assert_eq!(folder.read("access.log").lines().nth(1), Some(torn));
+    let ran = grade(folder, &["a17", "b12", "c3"]).says("access.log, line 1: a torn");
+    assert_eq!(statuses(&ran), "a17=review b12=pass c3=pass");
+    folder.edit("b12/out/patch.diff", "sort -n", "sort -g");
+    assert_eq!(statuses(&grade(folder, &["b12"])), "b12=fail");
+}

@@ -141,7 +141,7 @@ fn a_removed_token_stops_working_and_a_damaged_file_lets_nobody_in() {
         "\u{feff}{}",
         server.folder.read("tokens").replace('\n', "\r\n\r\n")
     );
-    for (tokens, status) in [(saved.as_str(), 200), ("", 401), ("{", 500)] {
+    for (tokens, status) in [(saved.as_str(), 200), ("", 401), ("a17", 500)] {
         server.folder.write("tokens", tokens);
         assert_eq!(call(&server, &token).status, status);
     }
@@ -208,4 +208,15 @@ fn tokens_that_were_saved_as_utf_16_are_not_spoilt() {
         .exits(2)
         .says("UTF-8");
     assert_eq!(std::fs::read(folder.path("tokens")).unwrap(), saved);
+}
+
+#[test]
+fn a_torn_line_costs_no_other_token() {
+    let server = endpoint(&[]);
+    let first = invite(&server, "a17");
+    let torn = server.folder.read("tokens") + r#"{"candidate":"b12","token":"takehome_12"#;
+    server.folder.write("tokens", torn);
+    let second = invite(&server, "b12");
+    let statuses = [&first, &second, "takehome_12"].map(|token| call(&server, token).status);
+    assert_eq!(statuses, [200, 200, 401]);
 }
