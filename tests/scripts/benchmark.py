@@ -268,7 +268,9 @@ def stalled(folder, _options):
 
 def endurance(folder, _options):
     print("\nFor five minutes at 16 connections:\n")
-    print("| Minute | Requests | Errors | Memory, MiB | Descriptors at rest |\n|--:|--:|--:|--:|--:|")
+    print(
+        "| Minute | Requests | Errors | Memory, MiB | Descriptors at rest |\n|--:|--:|--:|--:|--:|"
+    )
     with quick_proxy(folder) as proxy:
         for minute in range(1, 6):
             run = wrk(proxy.port(), *QUOTE, 16, 60)
