@@ -290,7 +290,7 @@ fn each_built_in_packet_is_its_folder_and_decides_every_id() {
         }
         let prompt = packet.files.prompt.as_ref().unwrap();
         assert!(terms::unmentioned(&packet.rules, prompt).is_empty());
-        assert!(prompt.contains("`takehome grade . --packet .`"));
+        assert!(prompt.contains("`takehome grade . --packet . --sandbox auto`"));
     }
 }
 
