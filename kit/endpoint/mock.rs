@@ -35,7 +35,6 @@ pub enum Content {
     /// A success with this text, in the dialect of the path that was called.
     Text(String),
     /// The same, with a text that is made from what the call asked.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no step uses it yet"))]
     FromAsked(Arc<dyn Fn(&str) -> String + Send + Sync>),
     Response(MockResponse),
     /// It refuses connections. This can only be a whole script.
@@ -127,13 +126,11 @@ impl MockEndpoint {
     }
 
     /// A call is open until just before the end of its reply is written, or until its caller hangs up.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no step uses it yet"))]
     pub fn open_calls(&self) -> usize {
         self.shared().open_calls()
     }
 
     /// The most that were open at once under this script, those left from the one before included.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no step uses it yet"))]
     pub fn peak_calls(&self) -> usize {
         self.shared().peak_calls
     }

@@ -117,6 +117,7 @@ impl Job<'_> {
             packet_copy: &packet_copies::path(&self.packet_copies, check),
             variables: &check.variables,
             lookup: self.lookup.as_ref(),
+            seed: self.seed,
             random,
             kept,
             depends_on_time: &depends_on_time,

@@ -6,8 +6,7 @@ use super::files::{CHECKS, HIDDEN_CHECKS};
 use super::{rules::Rules, yaml::Yaml};
 use crate::probes::arguments::Shape;
 use crate::probes::exercise::{BodyPlan, RequestPlan, RunPlan, Variables};
-use crate::probes::steps::matcher::{Condition, Matcher};
-use crate::probes::steps::{Expected, Step, subject::Subject};
+use crate::probes::steps::{Expected, Step, Topic, matcher::Matcher, subject::Key};
 use crate::probes::values::BUILT_IN_NAMES;
 use crate::text::is_in_a_word;
 use serde_json::Value;
@@ -121,45 +120,42 @@ impl Terms {
 
     fn step(&mut self, step: &Step, all: &[Step]) {
         match step {
-            Step::Send(request) => self.request(request),
-            Step::Start(variables) => self.variables(variables),
+            Step::Send(plan) => self.request(&plan.request),
+            Step::Start { variables, .. } => self.variables(variables),
             Step::Run(run) => self.run(run),
-            Step::Expect(expectations) | Step::Require(expectations) => {
-                for expectation in expectations {
-                    if let Expected::Matches(subject, matcher) = &expectation.claim {
-                        self.subject(subject);
-                        self.code(subject, matcher);
-                    }
-                }
-            }
+            Step::Save(sources) => sources.iter().for_each(|source| self.place(&source.1)),
             Step::Write(files) => {
                 for (path, _) in files.iter().filter(|file| !is_passed(&file.0, all)) {
                     self.add("path", path);
                 }
             }
-            Step::Endpoint(_) => {}
+            _ => {}
+        }
+        for expectation in step.expectations() {
+            if let Expected::Matches(place, matcher) = &expectation.claim {
+                self.place(place);
+                self.code(place, matcher);
+            }
         }
     }
 
     /// That success is 200 or 0 goes without saying.
-    fn code(&mut self, subject: &Subject, matcher: &Matcher) {
-        match (subject, &matcher.0[..]) {
-            (Subject::Status, [Condition::Equals(code)]) if code != 200 => {
-                self.add("status", &code.to_string())
-            }
-            (Subject::Exit, [Condition::Equals(code)]) if code != 0 => {
-                self.add("exit code", &code.to_string())
-            }
+    fn code(&mut self, place: &Topic, matcher: &Matcher) {
+        match (place.subject.name, matcher.exact_value()) {
+            ("status", Some(code)) if code != 200 => self.add("status", &code.to_string()),
+            ("exit", Some(code)) if code != 0 => self.add("exit code", &code.to_string()),
             _ => {}
         }
     }
 
-    fn subject(&mut self, subject: &Subject) {
-        self.add("path", subject.file().unwrap_or_default());
-        if let Subject::Json(pointer) | Subject::Call(pointer) | Subject::JsonFile { pointer, .. } =
-            subject
-        {
-            self.pointer(pointer);
+    fn place(&mut self, place: &Topic) {
+        for (kind, key) in place.subject.keys.iter().zip(&place.keys) {
+            match kind {
+                Key::Pointer => self.pointer(key),
+                Key::File => self.add("path", key),
+                Key::Status if key != "200" => self.add("status", key),
+                Key::Status | Key::Header => {}
+            }
         }
     }
 
@@ -195,7 +191,7 @@ impl Terms {
     fn pointer(&mut self, pointer: &str) {
         for step in pointer
             .split('/')
-            .filter(|step| step.parse::<usize>().is_err())
+            .filter(|step| step.parse::<isize>().is_err())
         {
             self.add("field", step);
         }

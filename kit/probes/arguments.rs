@@ -1,6 +1,6 @@
 //! What a probe takes under `with`.
 
-use crate::endpoint::mock::ScriptEntry;
+use super::exercise::EntryPlan;
 use std::collections::BTreeMap;
 
 pub struct Parameter {
@@ -38,7 +38,7 @@ pub enum Argument {
     Text(String),
     Texts(Vec<String>),
     Number(u64),
-    Script(Vec<ScriptEntry>),
+    Script(Vec<EntryPlan>),
 }
 
 /// Has each of a probe's parameters, checked against its shape. So to ask for another name, or for
@@ -94,7 +94,7 @@ impl Arguments {
     }
 
     /// Empty when it is not given.
-    pub fn script(&self, name: &str) -> &[ScriptEntry] {
+    pub fn script(&self, name: &str) -> &[EntryPlan] {
         match &self.0[name] {
             None => &[],
             Some(Argument::Script(script)) => script,

@@ -1,5 +1,6 @@
 //! A made-up secret, and the search for it in all that a submission wrote.
 
+use super::values::{is_unreserved, percent_encoded};
 use super::{program::Program, trial::Trial};
 use crate::outcome::{CheckOutcome, NotPassed, expect};
 use crate::text::clip;
@@ -59,8 +60,9 @@ impl Canary {
         ));
         // Base64 works in threes, so what stood before the value shifts it in one of three ways.
         forms.extend((0..3).map(|shift| (" in base64", base64_of_whole_groups(&bytes[shift..]))));
-        forms.push((", percent-encoded", url_encoded(&self.value, "%20")));
-        forms.push((", percent-encoded", url_encoded(&self.value, "+")));
+        // As a URL's query has it, where only the signs are encoded.
+        let query = percent_encoded(&self.value, is_unreserved);
+        forms.extend([query.replace("%20", "+"), query].map(|text| (", percent-encoded", text)));
         forms.retain(|(_, form)| form.len() >= MIN_ENCODED_BYTES);
         forms.insert(0, ("", self.value.clone()));
         forms
@@ -77,21 +79,6 @@ pub fn never_written(program: &mut Program, canaries: &[Canary], sent: &str) -> 
         }
     }
     is_whole.map_err(NotPassed::Blocked)
-}
-
-/// As a URL's query has it, where only the signs are encoded.
-fn url_encoded(text: &str, space: &str) -> String {
-    let mut encoded = String::new();
-    for byte in text.bytes() {
-        match byte {
-            b' ' => encoded += space,
-            _ if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) => {
-                encoded.push(byte.into())
-            }
-            _ => encoded += &format!("%{byte:02X}"),
-        }
-    }
-    encoded
 }
 
 fn base64_of_whole_groups(bytes: &[u8]) -> String {

@@ -1,6 +1,6 @@
 //! One request to a server or one run of a command, and what came of it.
 
-use crate::http::HttpMessage;
+use crate::http::{Arrival, HttpMessage};
 use crate::outcome::{CheckOutcome, expect};
 use crate::process::Output;
 use crate::text::clip;
@@ -17,7 +17,9 @@ pub struct Exchange {
 }
 
 pub enum Reaction {
-    Response(HttpMessage),
+    Response(Arrival),
+    /// We left, as we meant to, before a response began.
+    Left,
     /// Why none came.
     NoResponse(String),
     Run(Output),
@@ -26,7 +28,7 @@ pub enum Reaction {
 impl Exchange {
     pub fn response(&self) -> Option<&HttpMessage> {
         match &self.reaction {
-            Reaction::Response(response) => Some(response),
+            Reaction::Response(arrival) => Some(&arrival.message),
             _ => None,
         }
     }
@@ -42,11 +44,11 @@ impl Exchange {
         self.response().map(HttpMessage::status)
     }
 
-    /// Whether a response came, or the command ended by itself.
+    /// Whether a whole response came, or the command ended by itself.
     pub fn has_ended(&self) -> bool {
         match &self.reaction {
-            Reaction::Response(_) => true,
-            Reaction::NoResponse(_) => false,
+            Reaction::Response(arrival) => arrival.unfinished.is_none(),
+            Reaction::Left | Reaction::NoResponse(_) => false,
             Reaction::Run(output) => output.status.is_some(),
         }
     }
@@ -54,8 +56,8 @@ impl Exchange {
     /// A response's body, or a command's stdout.
     pub fn body(&self) -> String {
         match &self.reaction {
-            Reaction::Response(response) => response.text(),
-            Reaction::NoResponse(_) => String::new(),
+            Reaction::Response(arrival) => arrival.message.text(),
+            Reaction::Left | Reaction::NoResponse(_) => String::new(),
             Reaction::Run(output) => output.stdout.clone(),
         }
     }
@@ -63,7 +65,7 @@ impl Exchange {
     /// `Null` when the body is not JSON.
     pub fn json(&self) -> Value {
         match &self.reaction {
-            Reaction::Response(response) => response.json(),
+            Reaction::Response(arrival) => arrival.message.json(),
             _ => serde_json::from_str(&self.body()).unwrap_or_default(),
         }
     }
@@ -92,8 +94,8 @@ impl Exchange {
     /// A 2xx status, or exit 0.
     pub fn has_good_status(&self) -> bool {
         match &self.reaction {
-            Reaction::Response(response) => response.status() / 100 == 2,
-            Reaction::NoResponse(_) => false,
+            Reaction::Response(arrival) => arrival.message.status() / 100 == 2,
+            Reaction::Left | Reaction::NoResponse(_) => false,
             Reaction::Run(output) => output.code() == Some(0),
         }
     }
@@ -108,14 +110,29 @@ impl Exchange {
 
     pub fn received(&self) -> String {
         match &self.reaction {
-            Reaction::Response(response) => format!(
-                "{} {}",
-                response.status(),
-                clip(response.text().trim(), 300)
-            ),
+            Reaction::Response(Arrival {
+                message,
+                unfinished,
+                ..
+            }) => {
+                let (status, body) = (message.status(), clip(message.text().trim(), 300));
+                match unfinished {
+                    None => format!("{status} {body}"),
+                    Some(cause) => format!("a response that {cause}: {status} {body}"),
+                }
+            }
+            Reaction::Left => "no response before we left".into(),
             Reaction::NoResponse(cause) => cause.clone(),
             Reaction::Run(output) => output.summary(),
         }
+    }
+
+    /// For a probe, to which a response that did not end is none.
+    pub fn if_whole(mut self) -> Exchange {
+        if self.response().is_some() && !self.has_ended() {
+            self.reaction = Reaction::NoResponse(self.received());
+        }
+        self
     }
 
     pub fn expect(&self, holds: bool, expected: &str) -> CheckOutcome {

@@ -1,5 +1,6 @@
 //! How a submission is started and spoken to. Any text in here may hold a `${name}`.
 
+use crate::{endpoint::mock::ScriptEntry, http::Leave};
 use serde_json::Value;
 use std::time::Duration;
 
@@ -42,6 +43,14 @@ pub struct RequestPlan {
     pub body: Option<BodyPlan>,
     pub is_chunked: bool,
     pub timeout: Option<Duration>,
+    pub leave: Option<Leave>,
+}
+
+/// What the endpoint does for one call.
+pub struct EntryPlan {
+    pub entry: ScriptEntry,
+    /// If there is one, the entry answers with it: a text, or a map or a list as JSON.
+    pub text: Option<Value>,
 }
 
 pub enum BodyPlan {

@@ -1,9 +1,10 @@
 //! The submission under test, server or command: a fresh copy of it, with a mock endpoint of its own.
 
 use super::exchange::{Exchange, Reaction};
-use super::exercise::{BodyPlan, Kind, RequestPlan, RunPlan, Variables};
-use super::{kept::Loan, trial::Trial, values::Values};
-use crate::endpoint::mock::{MockEndpoint, ScriptEntry};
+use super::exercise::{Kind, RequestPlan, RunPlan, Variables};
+use super::values::{NUMBER, Values};
+use super::{kept::Loan, requests, trial::Trial};
+use crate::endpoint::mock::{Content, MockEndpoint, ScriptEntry};
 use crate::endpoint::script::ScriptWord;
 use crate::http::HttpRequest;
 use crate::outcome::{CheckOutcome, NotPassed};
@@ -14,7 +15,7 @@ use crate::submission::server::RunningServer;
 use crate::submission::work_dir::{Env, START_TIME, WorkDir};
 use crate::text::{self, clip, quoted};
 use std::net::SocketAddr;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// For a file to appear after the response, or a count to move.
 pub const SETTLE_TIME: Duration = Duration::from_secs(2);
@@ -151,11 +152,15 @@ impl<'t> Program<'t> {
 
     /// The ordinary request, with `changes`.
     pub fn request(&self, changes: &RequestPlan) -> HttpRequest {
-        let mut request = HttpRequest::post("/", "");
-        for plan in [&self.trial.exercise.request, changes] {
-            self.apply(plan, &mut request);
-        }
-        request
+        requests::made_of([&self.trial.exercise.request, changes], &self.values)
+    }
+
+    /// The same, for each `${n}` from 1 to `count`.
+    pub fn numbered_requests(&self, changes: &RequestPlan, count: usize) -> Vec<HttpRequest> {
+        let plans = [&self.trial.exercise.request, changes];
+        let request =
+            |number: usize| requests::made_of(plans, &self.values.and(NUMBER, &number.to_string()));
+        (1..=count).map(request).collect()
     }
 
     pub fn send_while(
@@ -167,39 +172,47 @@ impl<'t> Program<'t> {
         self.send(request)
     }
 
-    /// Starts the server if it is not running, so that one crash hides no other path.
     pub fn send(&mut self, request: &HttpRequest) -> Result<Exchange, NotPassed> {
+        let mut exchanges = self.send_at_once(std::slice::from_ref(request))?;
+        Ok(exchanges.remove(0).if_whole())
+    }
+
+    /// Starts the server if it is not running, so that one crash hides no other path.
+    pub fn send_at_once(&mut self, requests: &[HttpRequest]) -> Result<Vec<Exchange>, NotPassed> {
         let address = self.server()?.address;
-        let mut exchange = self.sender(address)(request);
-        self.note_time(exchange.took >= request.patience);
-        exchange.sent += &self.circumstances(&[]);
-        if let (Reaction::NoResponse(cause), Some(server)) =
-            (&mut exchange.reaction, &mut *self.server)
+        let mut exchanges = requests::send_at_once(requests, address, &self.trial.exercise.answer)?;
+        self.note_time(
+            exchanges
+                .iter()
+                .any(|exchange| exchange.took >= requests[0].patience),
+        );
+        let is_unanswered =
+            |exchange: &Exchange| matches!(exchange.reaction, Reaction::NoResponse(_));
+        let mut ending = String::new();
+        if let Some(server) = &mut *self.server
+            && exchanges.iter().any(is_unanswered)
             && wait_until(DYING_TIME, || server.is_dead())
         {
-            *cause += &format!(
+            ending = format!(
                 "; the process is gone: {}",
                 server.process.output().summary()
             );
         }
-        Ok(exchange)
+        let circumstances = self.circumstances(&[]);
+        for exchange in &mut exchanges {
+            exchange.sent += &circumstances;
+            if let Reaction::NoResponse(cause) = &mut exchange.reaction {
+                *cause += &ending;
+            }
+        }
+        Ok(exchanges)
     }
 
     /// Sends requests to the server as it is, from any thread.
     pub fn sender(&self, address: SocketAddr) -> impl Fn(&HttpRequest) -> Exchange + Sync + use<> {
         let answer_pointer = self.trial.exercise.answer.clone();
         move |request| {
-            let start = Instant::now();
-            let reaction = match request.send(address) {
-                Ok(response) => Reaction::Response(response),
-                Err(cause) => Reaction::NoResponse(cause),
-            };
-            Exchange {
-                sent: request.describe(),
-                reaction,
-                took: start.elapsed(),
-                answer_pointer: answer_pointer.clone(),
-            }
+            requests::send(request, request.connect(address), address, &answer_pointer).if_whole()
         }
     }
 
@@ -215,7 +228,7 @@ impl<'t> Program<'t> {
             arguments
                 .into_iter()
                 .flatten()
-                .map(|word| self.values.text(word)),
+                .map(|word| self.values.word(word)),
         );
         let stdin = changes.stdin.as_ref().or(ordinary.stdin.as_ref());
         let stdin = stdin.map(|text| self.values.text(text));
@@ -275,6 +288,24 @@ impl<'t> Program<'t> {
         Ok(())
     }
 
+    /// Ends the server with SIGKILL, so that it saves nothing on the way out.
+    pub fn kill(&mut self) {
+        if let Some(mut server) = self.server.take() {
+            self.work_dir.keep(server.process.output());
+        }
+    }
+
+    /// Whether a step or a probe has told the endpoint what to do.
+    pub fn has_own_script(&self) -> bool {
+        !matches!(
+            self.script[..],
+            [] | [ScriptEntry {
+                content: Content::Word(ScriptWord::Ok),
+                ..
+            }]
+        )
+    }
+
     /// Whether the server has ended by itself since it was last started on purpose.
     pub fn has_crashed(&mut self) -> bool {
         self.has_crashed || self.server.as_mut().is_some_and(RunningServer::is_dead)
@@ -319,7 +350,7 @@ impl<'t> Program<'t> {
         {
             env.retain(|earlier| earlier.0 != *name);
             if let Some(value) = value {
-                env.push((name.clone(), self.values.text(value)));
+                env.push((name.clone(), self.values.word(value)));
             }
         }
         env
@@ -376,34 +407,6 @@ impl<'t> Program<'t> {
         }
         Ok(())
     }
-
-    fn apply(&self, plan: &RequestPlan, request: &mut HttpRequest) {
-        if let Some(method) = &plan.method {
-            request.method = method.clone();
-            if matches!(method.as_str(), "GET" | "HEAD" | "DELETE") {
-                request.body = None;
-            } else {
-                // Some servers refuse a POST that has no length.
-                request.body.get_or_insert_default();
-            }
-        }
-        if let Some(path) = &plan.path {
-            request.target = percent_encoded(&self.values.text(path));
-        }
-        for (name, value) in &plan.headers {
-            match value {
-                Some(value) => request.set_field(name, &self.values.text(value)),
-                None => request.remove_field(name),
-            }
-        }
-        match &plan.body {
-            Some(BodyPlan::Json(json)) => request.body = Some(self.values.json(json).to_string()),
-            Some(BodyPlan::Text(text)) => request.body = Some(self.values.text(text)),
-            None => {}
-        }
-        request.is_chunked |= plan.is_chunked;
-        request.patience = plan.timeout.unwrap_or(request.patience);
-    }
 }
 
 impl Drop for Program<'_> {
@@ -429,17 +432,4 @@ fn describe_run(arguments: &[String], stdin: Option<&str>) -> String {
         words += &format!("\nwith this on stdin: {}", clip(stdin.trim_end(), 200));
     }
     words
-}
-
-/// Only what a request line cannot hold, such as the spaces between a value's words.
-fn percent_encoded(target: &str) -> String {
-    let mut encoded = String::new();
-    for byte in target.bytes() {
-        if byte.is_ascii_graphic() {
-            encoded.push(byte.into());
-        } else {
-            encoded += &format!("%{byte:02X}");
-        }
-    }
-    encoded
 }

@@ -17,8 +17,9 @@ pub struct Trial<'a> {
     /// `None` unless an access log was given.
     pub lookup: Option<&'a Lookup<'a>>,
     /// The read-only copy of the packet in which this check's scripts run.
-    #[allow(dead_code)]
     pub packet_copy: &'a Path,
+    /// The run's, from which `random` comes.
+    pub seed: u64,
     pub random: Random,
     /// For a check that shares its server with others.
     pub kept: Option<&'a Kept>,

@@ -1,13 +1,18 @@
-//! The `${name}` in a text, and the random values that stand for the names while a check runs.
+//! The `${name}` in a text, and the random or saved values that stand for the names while a check runs.
 
-use super::exercise::{Draw, Exercise};
+use super::exercise::{Draw, EntryPlan, Exercise};
 use crate::endpoint::mock::{Content, MockEndpoint, ScriptEntry};
-use crate::random::Random;
+use crate::{outcome::NotPassed, random::Random, text::clip};
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 /// The names that every packet has: the stand-in model's base URL, and its host and port.
 pub const BUILT_IN_NAMES: [&str; 2] = ["endpoint", "endpoint_host"];
+/// In a `send` with `times`, the number of each request.
+pub const NUMBER: &str = "n";
+/// In an endpoint's `text`, what the call asked.
+pub const ASKED: &str = "asked";
 /// How a literal `${` is written.
 pub const ESCAPE: &str = "$${";
 
@@ -34,13 +39,17 @@ pub fn pieces(mut text: &str) -> Vec<Piece<'_>> {
     pieces
 }
 
-#[derive(Default)]
-pub struct Values(BTreeMap<String, String>);
+#[derive(Clone, Default)]
+pub struct Values {
+    named: BTreeMap<String, Value>,
+    /// These are the candidate's text, and must stay text wherever they are put.
+    saved: BTreeSet<String>,
+}
 
 impl Values {
     pub fn draw(exercise: &Exercise, random: &Random, endpoint: &MockEndpoint) -> Values {
-        let built_in = [endpoint.url(""), endpoint.address.to_string()];
-        let mut values =
+        let built_in = [endpoint.url(""), endpoint.address.to_string()].map(Value::from);
+        let mut named =
             BTreeMap::from_iter(BUILT_IN_NAMES.map(String::from).into_iter().zip(built_in));
         for (name, draw) in &exercise.values {
             let value = match *draw {
@@ -48,30 +57,52 @@ impl Values {
                 Draw::Chars(length) => random.prose(length, "", length.saturating_sub(1)),
                 Draw::Secret => random.secret(),
             };
-            values.insert(name.clone(), value);
+            named.insert(name.clone(), value.into());
         }
-        Values(values)
+        let saved = BTreeSet::new();
+        Values { named, saved }
     }
 
-    /// A name that has no value stays as it is written.
+    pub fn save(&mut self, name: &str, value: Value) {
+        self.named.insert(name.into(), value);
+        self.saved.insert(name.into());
+    }
+
+    /// With one name more, unless the packet has its own of that name.
+    pub fn and(&self, name: &str, text: &str) -> Values {
+        let mut values = self.clone();
+        values.named.entry(name.into()).or_insert(text.into());
+        values
+    }
+
     pub fn text(&self, template: &str) -> String {
+        self.fill(template, str::to_owned)
+    }
+
+    /// A name that has no value stays as it is written. A saved one goes through `escape`.
+    fn fill(&self, template: &str, escape: fn(&str) -> String) -> String {
         let mut text = String::new();
         for piece in pieces(template) {
-            match piece {
-                Piece::Literal(literal) => text += literal,
-                Piece::Escape => text += "${",
-                Piece::Name(name) => match self.0.get(name) {
-                    Some(value) => text += value,
-                    None => text += &format!("${{{name}}}"),
+            text += &match piece {
+                Piece::Literal(literal) => literal.to_owned(),
+                Piece::Escape => "${".into(),
+                Piece::Name(name) => match self.named.get(name).map(as_text) {
+                    Some(value) if self.saved.contains(name) => escape(&value),
+                    Some(value) => value,
+                    None => format!("${{{name}}}"),
                 },
-            }
+            };
         }
         text
     }
 
+    /// A text that is only a name keeps the value's type.
     pub fn json(&self, template: &Value) -> Value {
         match template {
-            Value::String(text) => self.text(text).into(),
+            Value::String(text) => match lone_name(text).and_then(|name| self.named.get(name)) {
+                Some(value) => value.clone(),
+                None => self.text(text).into(),
+            },
             Value::Array(items) => items.iter().map(|item| self.json(item)).collect(),
             Value::Object(fields) => fields
                 .iter()
@@ -81,19 +112,113 @@ impl Values {
         }
     }
 
-    /// A value is only ever letters, digits and a URL's signs, so it can go into JSON text as it is.
-    pub fn script(&self, templates: &[ScriptEntry]) -> Vec<ScriptEntry> {
-        let mut script = templates.to_vec();
-        for entry in &mut script {
-            match &mut entry.content {
-                Content::Text(text) => *text = self.text(text),
-                Content::Response(response) => response.body = self.text(&response.body),
-                Content::FromAsked(_) | Content::Word(_) | Content::Down => {}
+    /// A request's path and query. One that is only a saved name is a URL, of which the host is dropped.
+    pub fn target(&self, template: &str) -> String {
+        let mut target = self.fill(template, |text| percent_encoded(text, is_unreserved));
+        if lone_name(template).is_some() {
+            let url = self.text(template);
+            let url = url.split('#').next().unwrap_or_default();
+            let rest = match url.split_once("//") {
+                Some((scheme, rest)) if !scheme.contains(['/', '?']) => {
+                    rest.trim_start_matches(|c| c != '/' && c != '?')
+                }
+                _ => url,
+            };
+            target = format!("/{}", rest.strip_prefix('/').unwrap_or(rest));
+        }
+        // A request line cannot hold the rest, such as the spaces between a value's words.
+        percent_encoded(&target, |byte| byte.is_ascii_graphic())
+    }
+
+    /// A header's value, which is one line.
+    pub fn line(&self, template: &str) -> String {
+        self.fill(template, |text| {
+            text.replace(|c: char| c.is_control() && c != '\t', " ")
+        })
+    }
+
+    /// An argument or a variable, which the system would end at a NUL.
+    pub fn word(&self, template: &str) -> String {
+        self.fill(template, |text| text.replace('\0', "\u{fffd}"))
+    }
+
+    pub fn pointer(&self, template: &str) -> String {
+        self.fill(template, |text| text.replace('~', "~0").replace('/', "~1"))
+    }
+
+    /// The check is blocked if a saved value makes it a path outside the copy.
+    pub fn file(&self, template: &str) -> Result<String, NotPassed> {
+        let path = self.text(template);
+        if is_file(&path) && path.split('/').all(|name| name.len() < 256) {
+            return Ok(path);
+        }
+        let path = clip(&path, 200);
+        Err(NotPassed::Blocked(format!(
+            "{template} is {path:?}, which names no file in its copy"
+        )))
+    }
+
+    pub fn script(&self, plans: &[EntryPlan]) -> Vec<ScriptEntry> {
+        let mut script = Vec::new();
+        for EntryPlan { entry, text } in plans {
+            let mut entry = entry.clone();
+            if let Some(template) = text.clone() {
+                let values = self.clone();
+                let reply = move |asked: &str| as_text(&values.and(ASKED, asked).json(&template));
+                entry.content = Content::FromAsked(Arc::new(reply));
+            }
+            if let Content::Response(response) = &mut entry.content {
+                response.body = match serde_json::from_str(&response.body) {
+                    Ok(json) if response.has_type("application/json") => {
+                        self.json(&json).to_string()
+                    }
+                    _ => self.text(&response.body),
+                };
             }
             for (_, value) in &mut entry.headers {
-                *value = self.text(value);
+                *value = self.line(value);
             }
+            script.push(entry);
         }
         script
     }
+}
+
+/// The name, if the text is nothing but one `${name}`.
+pub fn lone_name(text: &str) -> Option<&str> {
+    let name = text.strip_prefix("${")?.strip_suffix('}')?;
+    (!name.contains('}')).then_some(name)
+}
+
+/// It cannot leave the submission's copy.
+pub fn is_file(path: &str) -> bool {
+    let is_step = |step: &str| !step.is_empty() && step != "..";
+    let names_a_folder = path == "." || path.ends_with("/.");
+    path.split('/').all(is_step)
+        && !names_a_folder
+        && !path.starts_with('~')
+        && !path.contains(['\\', '\0', '\n'])
+}
+
+/// Anything but a string is written as JSON.
+fn as_text(value: &Value) -> String {
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), String::from)
+}
+
+pub fn is_unreserved(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"-._~".contains(&byte)
+}
+
+pub fn percent_encoded(text: &str, is_kept: fn(u8) -> bool) -> String {
+    let mut encoded = String::new();
+    for byte in text.bytes() {
+        if is_kept(byte) {
+            encoded.push(byte.into());
+        } else {
+            encoded += &format!("%{byte:02X}");
+        }
+    }
+    encoded
 }

@@ -4,7 +4,7 @@
 //! searches what a step printed.
 
 use super::doubt::Doubt;
-use super::sandbox::{self, Launch};
+use super::sandbox::{self, Launch, Role};
 use super::start::{self, BuildStep, Start, TOOL_SETTINGS, Work, cargo, shell};
 use super::{Site, copies, file_kind, tree};
 use crate::outcome::NotPassed;
@@ -217,7 +217,7 @@ impl Builder<'_> {
             work_dir: &self.work_dir,
             folder: &self.start.build_folder,
             script: &format!("{TOOL_SETTINGS}\n{script}"),
-            is_build,
+            role: if is_build { Role::Build } else { Role::Check },
         };
         Process::run(&mut self.site.sandbox.command(&launch)?, limit)
     }

@@ -1,9 +1,11 @@
 //! A clean copy of the built submission, with its own home, and all that was written there.
 
-use super::{Runnable, Site, Submission, copies, sandbox::Launch, start, tree, turns::Turn};
+use super::{
+    Runnable, Site, Submission, copies, sandbox::Launch, sandbox::Role, start, tree, turns::Turn,
+};
 use crate::outcome::NotPassed;
 use crate::process::{MAX_OUTPUT_MIB, Output, Process};
-use crate::{parallel, text};
+use crate::{parallel, random::Random, text};
 use std::fs;
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
@@ -76,13 +78,38 @@ impl WorkDir {
     }
 
     pub fn spawn(&self, script: &str, env: &Env) -> io::Result<Process> {
+        self.launch(Role::Check, script, env)
+    }
+
+    /// Starts a script of the packet's, with these files in its home folder.
+    pub fn spawn_judge(
+        &self,
+        packet: &Path,
+        script: &str,
+        env: &Env,
+        files: &[(&str, &str)],
+    ) -> io::Result<Process> {
+        let own = &self
+            .site()
+            .scratch
+            .join("judges")
+            .join(Random::fresh().hex());
+        fs::create_dir_all(own.join("home"))?;
+        for (name, text) in files {
+            fs::write(own.join("home").join(name), text)?;
+        }
+        self.site().sandbox.give_all_away(own)?;
+        self.launch(Role::Judge { packet, own }, script, env)
+    }
+
+    fn launch(&self, role: Role, script: &str, env: &Env) -> io::Result<Process> {
         let launch = Launch {
             scratch: &self.site().scratch,
             work_dir: &self.path,
             mounts: &self.runnable().copies.mounts,
             folder: &self.runnable().folder,
             script: &format!("{}; {script}", start::TOOL_SETTINGS),
-            is_build: false,
+            role,
         };
         let mut command = self.site().sandbox.command(&launch)?;
         Process::spawn(command.envs(env.iter().cloned()))

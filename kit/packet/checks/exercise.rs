@@ -1,6 +1,6 @@
 //! `start`, `request`, `answer` and `values`: how a submission is started and spoken to.
 
-use super::shapes;
+use super::{expectations::Done, shapes};
 use crate::packet::field::{Field, Keys, Problem};
 use crate::packet::yaml::Yaml;
 use crate::probes::exercise::{BodyPlan, Draw, Exercise, Kind, RequestPlan, RunPlan};
@@ -15,7 +15,7 @@ const START_KEYS: [&str; 8] = [
     "stdin",
     "timeout_ms",
 ];
-const REQUEST_KEYS: [&str; 7] = [
+pub const REQUEST_KEYS: [&str; 7] = [
     "method",
     "path",
     "headers",
@@ -40,7 +40,10 @@ pub fn read(file: &Keys) -> Result<Exercise, Problem> {
             .read("port", |port| port.whole_number(1024, 65_535))?
             .map(|port| port as u16);
         let request = file.need("request")?;
-        exercise.request = read_request(request)?;
+        exercise.request = read_request(
+            &request.keys("key of a request", &REQUEST_KEYS)?,
+            &Done::default(),
+        )?;
         if exercise.request.path.is_none() {
             return Err(request.wrong("needs the key path"));
         }
@@ -68,8 +71,7 @@ pub fn read(file: &Keys) -> Result<Exercise, Problem> {
     Ok(exercise)
 }
 
-pub fn read_request(field: Field) -> Result<RequestPlan, Problem> {
-    let keys = field.keys("key of a request", &REQUEST_KEYS)?;
+pub fn read_request(keys: &Keys, done: &Done) -> Result<RequestPlan, Problem> {
     let body = match (keys.get("json"), keys.get("body")) {
         (Some(_), Some(body)) => return Err(body.wrong("and json cannot both be given")),
         (Some(json), None) => Some(BodyPlan::Json(json.value.to_json())),
@@ -82,11 +84,15 @@ pub fn read_request(field: Field) -> Result<RequestPlan, Problem> {
     })?;
     Ok(RequestPlan {
         method: method.map(|method| method.to_uppercase()),
-        path: keys.read("path", shapes::route)?,
+        path: keys.read("path", |path| {
+            done.lone_saved(path)
+                .map_or_else(|| shapes::route(path), Ok)
+        })?,
         headers: keys.read("headers", shapes::headers)?.unwrap_or_default(),
         body,
         is_chunked: keys.read("chunked", Field::flag)?.unwrap_or(false),
         timeout: keys.read("timeout_ms", Field::milliseconds)?,
+        leave: None,
     })
 }
 
@@ -100,7 +106,7 @@ pub fn read_run(keys: &Keys) -> Result<RunPlan, Problem> {
     })
 }
 
-fn read_arguments(field: Field) -> Result<Vec<String>, Problem> {
+pub fn read_arguments(field: Field) -> Result<Vec<String>, Problem> {
     if matches!(field.value, Yaml::Text(text) if text.contains(' ')) {
         return Err(
             field.wrong("must be a list with an item for each argument, as in [--width, 80]")

@@ -296,7 +296,7 @@ fn read_method(check: Field, keys: &Keys, exercise: &Exercise) -> Result<Method,
         (Some(steps), None) => {
             keys.forbid(&["with"], "goes with use, and this check has steps")?;
             let steps = steps::read(steps, exercise)?;
-            if !steps.iter().any(|step| matches!(step, Step::Expect(_))) {
+            if !steps.iter().any(Step::judges) {
                 return Err(
                     check.wrong("expects nothing, so it could never fail: add an expect step")
                 );

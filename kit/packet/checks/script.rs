@@ -6,12 +6,16 @@ use crate::endpoint::mock::{Content, ScriptEntry};
 use crate::endpoint::script::{self, ScriptWord};
 use crate::packet::field::{Field, Keys, Problem, unknown};
 use crate::packet::yaml::Yaml;
+use crate::probes::exercise::EntryPlan;
+use serde_json::Value;
 
-const KEYS: [&str; 6] = ["text", "status", "json", "body", "headers", "after_ms"];
+const KEYS: [&str; 7] = [
+    "text", "status", "json", "body", "headers", "after_ms", "piece_ms",
+];
 const DOWN: &str = "down";
 
-pub fn read(field: Field) -> Result<Vec<ScriptEntry>, Problem> {
-    let script: Vec<ScriptEntry> = field
+pub fn read(field: Field) -> Result<Vec<EntryPlan>, Problem> {
+    let script: Vec<EntryPlan> = field
         .items()?
         .into_iter()
         .map(read_entry)
@@ -22,7 +26,7 @@ pub fn read(field: Field) -> Result<Vec<ScriptEntry>, Problem> {
     if script.len() > 1
         && script
             .iter()
-            .any(|entry| matches!(entry.content, Content::Down))
+            .any(|plan| matches!(plan.entry.content, Content::Down))
     {
         return Err(
             field.wrong("must have down alone, since a refused connection is no call to count")
@@ -31,19 +35,38 @@ pub fn read(field: Field) -> Result<Vec<ScriptEntry>, Problem> {
     Ok(script)
 }
 
-fn read_entry(field: Field) -> Result<ScriptEntry, Problem> {
+fn read_entry(field: Field) -> Result<EntryPlan, Problem> {
     if !matches!(field.value, Yaml::Map(_)) {
-        return read_word(field);
+        let entry = read_word(field)?;
+        return Ok(EntryPlan { entry, text: None });
     }
     let keys = field.keys("key of an endpoint's entry", &KEYS)?;
+    let text = keys.read("text", |text| match text.value {
+        Yaml::Map(_) | Yaml::List(_) => Ok(text.value.to_json()),
+        _ => text.text().map(Value::from),
+    })?;
+    if text.is_some() {
+        keys.forbid(
+            &["status", "json", "body"],
+            "cannot go with text, which is a whole success",
+        )?;
+    } else {
+        keys.forbid(
+            &["piece_ms"],
+            "goes with text, which is what is sent in pieces",
+        )?;
+    }
     let mut entry = ScriptEntry::from(read_content(&keys)?);
     for (name, value) in keys.read("headers", shapes::headers)?.unwrap_or_default() {
         entry = entry.with_header(&name, &value.unwrap_or_default());
     }
-    Ok(entry.after(
-        keys.read("after_ms", Field::milliseconds)?
-            .unwrap_or_default(),
-    ))
+    entry.delay = keys
+        .read("after_ms", Field::milliseconds)?
+        .unwrap_or_default();
+    entry.piece_delay = keys
+        .read("piece_ms", Field::milliseconds)?
+        .unwrap_or_default();
+    Ok(EntryPlan { entry, text })
 }
 
 fn read_word(field: Field) -> Result<ScriptEntry, Problem> {
@@ -67,13 +90,6 @@ fn read_word(field: Field) -> Result<ScriptEntry, Problem> {
 }
 
 fn read_content(keys: &Keys) -> Result<Content, Problem> {
-    if let Some(text) = keys.get("text") {
-        keys.forbid(
-            &["status", "json", "body"],
-            "cannot go with text, which is a whole success",
-        )?;
-        return Ok(Content::Text(text.text()?));
-    }
     let status = keys
         .read("status", |status| status.whole_number(200, 599))?
         .unwrap_or(200) as u16;

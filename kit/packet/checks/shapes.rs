@@ -2,6 +2,7 @@
 
 use crate::packet::field::{Field, Problem};
 use crate::probes::exercise::Variables;
+pub use crate::probes::values::is_file;
 
 pub const FILE: &str = "a relative path such as audit/last.json";
 pub const POINTER: &str = "a JSON pointer, which starts with /, such as /text";
@@ -87,16 +88,6 @@ pub fn without_nul(field: Field) -> Result<Option<String>, Problem> {
         Some(text) if text.contains('\0') => Err(field.wrong("cannot hold a NUL character")),
         text => Ok(text),
     }
-}
-
-/// It cannot leave the submission's copy.
-pub fn is_file(path: &str) -> bool {
-    let is_step = |step: &str| !step.is_empty() && step != "..";
-    let names_a_folder = path == "." || path.ends_with("/.");
-    path.split('/').all(is_step)
-        && !names_a_folder
-        && !path.starts_with('~')
-        && !path.contains(['\\', '\0', '\n'])
 }
 
 /// The empty one is the whole document.

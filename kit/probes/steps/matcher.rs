@@ -1,168 +1,237 @@
-//! What a value must be like, and whether it is.
+//! What a value must be like, and whether it is. Each condition is a row of `CONDITIONS`.
 
+use super::observed::{Observed, at};
 use crate::probes::values::Values;
 use crate::text::clip;
 use serde_json::{Value, json};
 
-/// Conditions that must all hold.
-pub struct Matcher(pub Vec<Condition>);
+pub const TYPES: [&str; 6] = ["string", "number", "boolean", "null", "array", "object"];
 
-pub enum Condition {
-    Equals(Value),
-    Contains(String),
-    Lacks(String),
-    OneOf(Vec<Matcher>),
-    Min(f64),
-    Max(f64),
-    /// Of the length in characters.
-    Chars(Matcher),
-    /// Every character is one of these.
-    MadeOf(String),
-    Present(bool),
+/// Conditions that must all hold, each with its operand.
+pub struct Matcher(pub Vec<(&'static Condition, Operand)>);
+
+pub struct Condition {
+    pub name: &'static str,
+    pub takes: Takes,
+    /// They follow the subject's name, and the operand follows them.
+    words: &'static str,
+    holds: fn(&Observed, &Filled) -> bool,
 }
 
-pub enum Observed {
-    Absent,
-    /// It has a type, so that "1" is not 1.
-    Json(Value),
-    /// Output, a file or a header. It has no type, and blank space at its end does not count.
-    Text(String),
+/// What a condition is written with.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Takes {
+    Value,
+    Flag,
+    Number,
+    Text,
+    /// A text, or a list of them of which each makes a condition.
+    Texts,
+    Type,
+    /// A match of the value itself.
+    Same,
+    /// A list of those.
+    Choices,
+    /// A match of a count.
+    Count,
+    /// A match of an item.
+    Item,
+    /// A match for each of some pointers, of which each makes a condition.
+    Pointers,
+}
+
+/// Any text in here may hold a `${name}`.
+#[derive(Default)]
+pub struct Operand {
+    pub value: Value,
+    pub matchers: Vec<Matcher>,
+}
+
+/// An operand while a check runs.
+struct Filled<'a>(&'a Operand, &'a Values);
+
+pub static CONDITIONS: [Condition; 17] = [
+    row("equals", Takes::Value, "is", |seen, given| {
+        seen.equals(&given.json())
+    }),
+    row(
+        "not",
+        Takes::Same,
+        "is there, and it is not so that it",
+        |seen, given| seen.is_present() && !given.is_met_by(seen),
+    ),
+    row("one_of", Takes::Choices, "", |seen, given| {
+        given.is_met_by(seen)
+    }),
+    row("present", Takes::Flag, "", |seen, given| {
+        given.json() == seen.is_present()
+    }),
+    row("type", Takes::Type, "has the type", |seen, given| {
+        seen.has_type(&given.text())
+    }),
+    row("min", Takes::Number, "is at least", |seen, given| {
+        seen.number()
+            .zip(given.number())
+            .is_some_and(|(number, least)| number >= least)
+    }),
+    row("max", Takes::Number, "is at most", |seen, given| {
+        seen.number()
+            .zip(given.number())
+            .is_some_and(|(number, most)| number <= most)
+    }),
+    row("contains", Takes::Texts, "contains", |seen, given| {
+        seen.searched()
+            .is_some_and(|text| text.contains(&given.text()))
+    }),
+    row("lacks", Takes::Texts, "lacks", |seen, given| {
+        seen.searched()
+            .is_none_or(|text| !text.contains(&given.text()))
+    }),
+    row("starts_with", Takes::Text, "starts with", |seen, given| {
+        seen.string()
+            .is_some_and(|text| text.starts_with(&given.text()))
+    }),
+    row("ends_with", Takes::Text, "ends with", |seen, given| {
+        seen.string()
+            .is_some_and(|text| text.ends_with(seen.trim(&given.text())))
+    }),
+    row("made_of", Takes::Text, "is made of", |seen, given| {
+        let allowed = given.text();
+        seen.string()
+            .is_some_and(|text| text.chars().all(|c| allowed.contains(c)))
+    }),
+    row("chars", Takes::Count, "has a length that", |seen, given| {
+        seen.string()
+            .is_some_and(|text| given.is_met_by(&json!(text.chars().count()).into()))
+    }),
+    row(
+        "items",
+        Takes::Count,
+        "has a count of items that",
+        |seen, given| match seen.json() {
+            Some(Value::Array(items)) => given.is_met_by(&json!(items.len()).into()),
+            Some(Value::Object(fields)) => given.is_met_by(&json!(fields.len()).into()),
+            _ => false,
+        },
+    ),
+    row(
+        "each",
+        Takes::Item,
+        "is a list in which each item",
+        |seen, given| {
+            seen.items()
+                .is_some_and(|items| items.iter().all(|item| given.is_met_by(item)))
+        },
+    ),
+    row(
+        "some",
+        Takes::Item,
+        "is a list in which some item",
+        |seen, given| {
+            seen.items()
+                .is_some_and(|items| items.iter().any(|item| given.is_met_by(item)))
+        },
+    ),
+    row("has", Takes::Pointers, "has a", |seen, given| {
+        seen.json()
+            .is_some_and(|json| given.is_met_by(&at(&json, &given.pointer())))
+    }),
+];
+
+const fn row(
+    name: &'static str,
+    takes: Takes,
+    words: &'static str,
+    holds: fn(&Observed, &Filled) -> bool,
+) -> Condition {
+    Condition {
+        name,
+        takes,
+        words,
+        holds,
+    }
 }
 
 impl Matcher {
+    pub fn equal_to(value: Value) -> Matcher {
+        let matchers = Vec::new();
+        Matcher(vec![(&CONDITIONS[0], Operand { value, matchers })])
+    }
+
+    /// The value, if that is all that it asks for.
+    pub fn exact_value(&self) -> Option<&Value> {
+        match &self.0[..] {
+            [(condition, operand)] if condition.takes == Takes::Value => Some(&operand.value),
+            _ => None,
+        }
+    }
+
+    /// Nothing holds of what could not be read.
     pub fn holds(&self, observed: &Observed, values: &Values) -> bool {
-        self.0
-            .iter()
-            .all(|condition| condition.holds(observed, values))
+        let holds = |(condition, operand): &(&Condition, Operand)| {
+            (condition.holds)(observed, &Filled(operand, values))
+        };
+        observed.was_read() && self.0.iter().all(holds)
     }
 
     /// As words that follow the subject's name.
     pub fn describe(&self, values: &Values) -> String {
-        let each = Vec::from_iter(self.0.iter().map(|condition| condition.describe(values)));
-        each.join(" and ")
+        let each = self
+            .0
+            .iter()
+            .map(|(condition, operand)| condition.describe(&Filled(operand, values)));
+        Vec::from_iter(each).join(" and ")
     }
 }
 
 impl Condition {
-    fn holds(&self, observed: &Observed, values: &Values) -> bool {
-        let is_absent = matches!(observed, Observed::Absent);
-        match self {
-            Condition::Present(is_wanted) => *is_wanted != is_absent,
-            Condition::OneOf(choices) => {
-                choices.iter().any(|choice| choice.holds(observed, values))
+    fn describe(&self, given: &Filled) -> String {
+        let inner = given
+            .0
+            .matchers
+            .iter()
+            .map(|matcher| matcher.describe(given.1));
+        let (words, inner) = (self.words, Vec::from_iter(inner).join(", or "));
+        match (self.takes, given.json()) {
+            (Takes::Flag, Value::Bool(true)) => "is there".into(),
+            (Takes::Flag, _) => "is not there".into(),
+            (Takes::Choices, _) => inner,
+            (Takes::Same | Takes::Count | Takes::Item, _) => format!("{words} {inner}"),
+            (Takes::Pointers, _) => format!("{words} {} that {inner}", given.pointer()),
+            (_, Value::String(text)) => format!("{words} {}", json!(clip(&text, 300))),
+            // The loader reads each bound as a float.
+            (Takes::Number, Value::Number(bound)) => {
+                format!("{words} {}", bound.as_f64().unwrap_or_default())
             }
-            Condition::Lacks(part) => is_absent || !observed.text().contains(&values.text(part)),
-            _ if is_absent => false,
-            Condition::Equals(wanted) => observed.equals(&values.json(wanted)),
-            Condition::Contains(part) => observed.text().contains(&values.text(part)),
-            Condition::Min(least) => observed.number().is_some_and(|number| number >= *least),
-            Condition::Max(most) => observed.number().is_some_and(|number| number <= *most),
-            Condition::Chars(length) => observed.string().is_some_and(|text| {
-                length.holds(&Observed::Json(json!(text.chars().count())), values)
-            }),
-            Condition::MadeOf(allowed) => observed
-                .string()
-                .is_some_and(|text| text.chars().all(|c| allowed.contains(c))),
-        }
-    }
-
-    fn describe(&self, values: &Values) -> String {
-        let shown = |text: &str| json!(clip(&values.text(text), 300));
-        match self {
-            Condition::Equals(Value::String(text)) => format!("is {}", shown(text)),
-            Condition::Equals(value) => {
-                format!("is {}", clip(&values.json(value).to_string(), 300))
-            }
-            Condition::Contains(part) => format!("contains {}", shown(part)),
-            Condition::Lacks(part) => format!("lacks {}", shown(part)),
-            Condition::OneOf(choices) => {
-                Vec::from_iter(choices.iter().map(|choice| choice.describe(values))).join(", or ")
-            }
-            Condition::Min(least) => format!("is at least {least}"),
-            Condition::Max(most) => format!("is at most {most}"),
-            Condition::Chars(length) => format!("has a length that {}", length.describe(values)),
-            Condition::MadeOf(allowed) => format!("is made of {}", shown(allowed)),
-            Condition::Present(true) => "is there".into(),
-            Condition::Present(false) => "is not there".into(),
+            (_, value) => format!("{words} {}", clip(&value.to_string(), 300)),
         }
     }
 }
 
-impl Observed {
-    pub fn json(value: Option<&Value>) -> Observed {
-        value.cloned().map_or(Observed::Absent, Observed::Json)
+impl Filled<'_> {
+    fn json(&self) -> Value {
+        self.1.json(&self.0.value)
     }
 
-    pub fn from_text(text: Option<impl Into<String>>) -> Observed {
-        text.map_or(Observed::Absent, |text| Observed::Text(text.into()))
-    }
-
-    pub fn describe(&self) -> String {
-        let shown = |text: &str| match text.chars().count() {
-            length @ 80.. => format!("is {} ({length} characters)", json!(clip(text, 300))),
-            _ => format!("is {}", json!(text)),
-        };
-        match self {
-            Observed::Absent => "is not there".into(),
-            Observed::Text(text) => shown(text.trim_end()),
-            Observed::Json(Value::String(text)) => shown(text),
-            Observed::Json(value) => format!("is {}", clip(&value.to_string(), 300)),
-        }
-    }
-
-    fn equals(&self, wanted: &Value) -> bool {
-        match (self, wanted) {
-            (Observed::Json(value), _) => is_same(value, wanted),
-            (Observed::Text(text), Value::String(wanted)) => text.trim_end() == wanted.trim_end(),
-            (Observed::Text(text), _) => {
-                serde_json::from_str(text).is_ok_and(|value| is_same(&value, wanted))
-            }
-            (Observed::Absent, _) => false,
-        }
-    }
-
-    fn string(&self) -> Option<&str> {
-        match self {
-            Observed::Text(text) => Some(text.trim_end()),
-            Observed::Json(value) => value.as_str(),
-            Observed::Absent => None,
-        }
-    }
-
-    /// What `contains` and `lacks` search: a string itself, or any other value as JSON.
     fn text(&self) -> String {
-        match self {
-            Observed::Text(text) | Observed::Json(Value::String(text)) => text.clone(),
-            Observed::Json(value) => value.to_string(),
-            Observed::Absent => String::new(),
-        }
+        self.1.text(self.0.value.as_str().unwrap_or_default())
     }
 
+    fn pointer(&self) -> String {
+        self.1.pointer(self.0.value.as_str().unwrap_or_default())
+    }
+
+    /// A saved header is a number in a text.
     fn number(&self) -> Option<f64> {
-        match self {
-            Observed::Text(text) => text.trim().parse().ok(),
-            Observed::Json(value) => value.as_f64(),
-            Observed::Absent => None,
-        }
+        self.json()
+            .as_f64()
+            .or_else(|| self.text().trim().parse().ok())
     }
-}
 
-/// Some languages write 3 as 3.0.
-fn is_same(left: &Value, right: &Value) -> bool {
-    match (left, right) {
-        (Value::Number(left), Value::Number(right)) => left.as_f64() == right.as_f64(),
-        (Value::Array(left), Value::Array(right)) => {
-            left.len() == right.len()
-                && left
-                    .iter()
-                    .zip(right)
-                    .all(|(left, right)| is_same(left, right))
-        }
-        (Value::Object(left), Value::Object(right)) => {
-            let is_in_right =
-                |(name, value)| right.get(name).is_some_and(|other| is_same(value, other));
-            left.len() == right.len() && left.iter().all(is_in_right)
-        }
-        _ => left == right,
+    fn is_met_by(&self, seen: &Observed) -> bool {
+        self.0
+            .matchers
+            .iter()
+            .any(|matcher| matcher.holds(seen, self.1))
     }
 }

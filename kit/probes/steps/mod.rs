@@ -1,31 +1,62 @@
-//! A check that is written as steps. They run in order, in one fresh copy.
+//! A check that is written as steps. They run in order, in one clean copy.
 
+mod judge;
 pub mod matcher;
+mod observed;
+mod script;
 pub mod subject;
 
 use super::canary::{self, Canary};
 use super::exchange::Exchange;
-use super::exercise::{RequestPlan, RunPlan, Variables};
-use super::program::{Program, SETTLE_TIME};
+use super::exercise::{EntryPlan, RequestPlan, RunPlan, Variables};
+use super::program::Program;
 use super::trial::Trial;
-use crate::endpoint::mock::ScriptEntry;
-use crate::outcome::{CheckOutcome, NotPassed, expect};
-use crate::process::wait_until;
-use matcher::{Matcher, Observed};
-use serde_json::json;
-use std::time::Duration;
+use crate::outcome::{CheckOutcome, NotPassed, fail};
+use crate::text::clip;
+use judge::Scene;
+use matcher::Matcher;
+use std::thread;
+use std::time::{Duration, Instant};
 use subject::Subject;
 
+/// Between two tries of an `until`.
+const POLL_PAUSE: Duration = Duration::from_millis(100);
+
 pub enum Step {
-    Endpoint(Vec<ScriptEntry>),
-    Send(RequestPlan),
-    Start(Variables),
+    Endpoint(Vec<EntryPlan>),
+    Send(SendPlan),
+    Start {
+        variables: Variables,
+        kills: bool,
+    },
     Run(RunPlan),
     /// `None` removes the file.
     Write(Vec<(String, Option<String>)>),
+    Wait(Duration),
+    Save(Vec<(String, Topic)>),
+    Script(ScriptPlan),
     Expect(Vec<Expectation>),
     /// A miss blocks the check, and fails nothing.
     Require(Vec<Expectation>),
+}
+
+pub struct SendPlan {
+    pub request: RequestPlan,
+    /// How many are sent at once.
+    pub times: Option<usize>,
+    pub until: Vec<Expectation>,
+}
+
+pub struct ScriptPlan {
+    pub line: usize,
+    pub command: Vec<String>,
+    pub timeout: Duration,
+}
+
+/// A subject, and the keys that it was given.
+pub struct Topic {
+    pub subject: &'static Subject,
+    pub keys: Vec<String>,
 }
 
 pub struct Expectation {
@@ -35,201 +66,201 @@ pub struct Expectation {
 }
 
 pub enum Expected {
-    Matches(Subject, Matcher),
+    Matches(Topic, Matcher),
     Within(Duration),
-    /// Of each gap between two calls, in milliseconds.
-    CallGaps(Matcher),
     NeverWritten(Vec<String>),
 }
 
+impl Step {
+    /// Whether it can prove a failure.
+    pub fn judges(&self) -> bool {
+        match self {
+            Step::Send(plan) => !plan.until.is_empty(),
+            other => matches!(other, Step::Expect(_) | Step::Script(_)),
+        }
+    }
+
+    pub fn expectations(&self) -> &[Expectation] {
+        match self {
+            Step::Expect(expectations) | Step::Require(expectations) => expectations,
+            Step::Send(plan) => &plan.until,
+            _ => &[],
+        }
+    }
+}
+
 pub fn run(trial: &Trial, steps: &[Step]) -> CheckOutcome {
-    Progression::new(trial)?.take_all(steps)
+    let mut scene = Scene::new(Program::new(trial)?);
+    // A doubt does not end the check, since a later step may still prove a failure.
+    let mut doubt = Ok(());
+    for (index, step) in steps.iter().enumerate() {
+        match take(trial, &mut scene, step, &steps[index + 1..]) {
+            review @ Err(NotPassed::Review(_)) if step.judges() => doubt = doubt.and(review),
+            outcome => outcome?,
+        }
+    }
+    if !scene.unsettled.is_empty() && scene.program.stop()?.is_some() {
+        let sent = scene.sent() + "\nand then SIGINT";
+        let canaries: Vec<Canary> = std::mem::take(&mut scene.unsettled);
+        canary::never_written(&mut scene.program, &canaries, &sent)?;
+    }
+    doubt
 }
 
-/// The steps so far.
-struct Progression<'t> {
-    program: Program<'t>,
-    exchanges: Vec<Exchange>,
-    /// What `never_written` has looked for since the last request, and must look for after the stop.
-    unsettled: Vec<Canary>,
-}
-
-impl<'t> Progression<'t> {
-    fn new(trial: &'t Trial) -> Result<Progression<'t>, NotPassed> {
-        Ok(Progression {
-            program: Program::new(trial)?,
-            exchanges: Vec::new(),
-            unsettled: Vec::new(),
-        })
-    }
-
-    fn take_all(&mut self, steps: &[Step]) -> CheckOutcome {
-        for (index, step) in steps.iter().enumerate() {
-            self.take(step, time_limit(&steps[index + 1..]))?;
+fn take(trial: &Trial, scene: &mut Scene, step: &Step, later: &[Step]) -> CheckOutcome {
+    let program = &mut scene.program;
+    match step {
+        Step::Endpoint(script) => {
+            let script = program.values.script(script);
+            program.follow(&script)?;
+            let entries = Vec::from_iter(script.iter().map(ToString::to_string));
+            scene.tell(format!("the endpoint {}", entries.join(", then ")));
         }
-        if self.unsettled.is_empty() || self.program.stop()?.is_none() {
-            return Ok(());
+        Step::Send(plan) => send(scene, plan, later)?,
+        Step::Run(changes) => {
+            let exchange = program.run(changes, time_limit(later))?;
+            scene.add(vec![exchange]);
         }
-        let sent = self.sent() + "\nand then SIGINT";
-        canary::never_written(&mut self.program, &self.unsettled, &sent)
-    }
-
-    /// `limit` is how long the steps after this one allow it.
-    fn take(&mut self, step: &Step, limit: Option<Duration>) -> CheckOutcome {
-        let program = &mut self.program;
-        match step {
-            Step::Endpoint(script) => program.follow(&program.values.script(script))?,
-            Step::Send(changes) => {
-                let mut request = program.request(changes);
-                request.patience = limit.unwrap_or(request.patience);
-                self.exchanges.push(program.send(&request)?);
+        Step::Start { variables, kills } => {
+            if *kills {
+                program.kill();
             }
-            Step::Run(changes) => self.exchanges.push(program.run(changes, limit)?),
-            Step::Start(variables) => {
-                for (name, value) in variables {
-                    program.set_variable(name, value.as_deref());
+            for (name, value) in variables {
+                program.set_variable(name, value.as_deref());
+            }
+            program.restart()?;
+            scene.tell(
+                if *kills {
+                    "SIGKILL, and a new start"
+                } else {
+                    "a new start"
                 }
-                program.restart()?;
-            }
-            Step::Write(files) => {
-                for (path, content) in files {
-                    let path = program.values.text(path);
-                    match content {
-                        Some(content) => program
-                            .work_dir
-                            .plant(&path, &program.values.text(content))?,
-                        None => program.work_dir.remove(&path)?,
-                    }
-                }
-            }
-            Step::Expect(expectations) => self.judge_all(expectations)?,
-            Step::Require(expectations) => self
-                .judge_all(expectations)
-                .map_err(|miss| miss.blocking())?,
-        }
-        if matches!(step, Step::Send(_) | Step::Run(_) | Step::Require(_)) {
-            self.unsettled.clear();
-        }
-        Ok(())
-    }
-
-    fn judge_all(&mut self, expectations: &[Expectation]) -> CheckOutcome {
-        for expectation in expectations {
-            let mut outcome = self.judge(&expectation.claim);
-            if let Err(NotPassed::Fail(proof)) = &mut outcome {
-                proof.expected += &format!(" (line {})", expectation.line);
-            }
-            outcome?;
-        }
-        Ok(())
-    }
-
-    fn judge(&mut self, claim: &Expected) -> CheckOutcome {
-        let timed = |outcome: CheckOutcome, program: &Program| {
-            outcome.inspect_err(|_| program.note_time(true))
-        };
-        match claim {
-            Expected::Matches(subject, matcher) => self.judge_match(subject, matcher),
-            Expected::Within(limit) => timed(self.judge_time(*limit), &self.program),
-            Expected::CallGaps(matcher) => timed(self.judge_gaps(matcher), &self.program),
-            Expected::NeverWritten(texts) => {
-                let canaries = Vec::from_iter(
-                    texts
-                        .iter()
-                        .map(|text| Canary::named(text, self.program.values.text(text))),
-                );
-                let sent = self.sent();
-                canary::never_written(&mut self.program, &canaries, &sent)?;
-                self.unsettled.extend(canaries);
-                Ok(())
-            }
-        }
-    }
-
-    fn judge_match(&mut self, subject: &Subject, matcher: &Matcher) -> CheckOutcome {
-        if let Some(path) = subject.file()
-            && self.program.is_server()
-        {
-            // A server may write after it has answered. Until the file is there, nothing is settled.
-            let path = self.program.values.text(path);
-            wait_until(SETTLE_TIME, || {
-                let observed = subject.observe(&mut self.program, &self.exchanges);
-                matcher.holds(&observed, &self.program.values)
-                    && self.program.work_dir.find(&path).is_some()
-            });
-        }
-        let observed = subject.observe(&mut self.program, &self.exchanges);
-        let values = &self.program.values;
-        let name = subject.describe(values);
-        let mut received = format!("{name} {}", observed.describe());
-        if let Some(last) = self.exchanges.last() {
-            received += &format!("\nafter {}", last.received());
-        }
-        let expected = format!("{name} {}", matcher.describe(values));
-        expect(
-            matcher.holds(&observed, values),
-            &self.sent(),
-            &expected,
-            &received,
-        )
-    }
-
-    fn judge_time(&mut self, limit: Duration) -> CheckOutcome {
-        let last = self
-            .exchanges
-            .last()
-            .expect("the loader wants a request or a run first");
-        let received = format!("after {} ms, {}", last.took.as_millis(), last.received());
-        let expected = format!("an answer within {} ms", limit.as_millis());
-        expect(
-            last.has_ended() && last.took <= limit,
-            &self.sent(),
-            &expected,
-            &received,
-        )
-    }
-
-    fn judge_gaps(&self, matcher: &Matcher) -> CheckOutcome {
-        let values = &self.program.values;
-        for pair in self.program.endpoint.calls().windows(2) {
-            let gap = (pair[1].at - pair[0].at).as_millis();
-            let expected = format!(
-                "the time between two calls, in ms, {}",
-                matcher.describe(values)
+                .into(),
             );
-            let holds = matcher.holds(&Observed::Json(json!(gap)), values);
-            expect(
-                holds,
-                &self.sent(),
-                &expected,
-                &format!("two calls were {gap} ms apart"),
-            )?;
         }
-        Ok(())
+        Step::Write(files) => {
+            for (path, content) in files {
+                write(scene, path, content.as_deref())?;
+            }
+        }
+        Step::Wait(time) => {
+            thread::sleep(*time);
+            scene.tell(format!("a wait of {} ms", time.as_millis()));
+        }
+        Step::Save(sources) => {
+            for (name, topic) in sources {
+                let value = scene.read(name, topic)?;
+                scene.tell(format!("${{{name}}} was saved as {value}"));
+                scene.program.values.save(name, value);
+            }
+        }
+        Step::Script(plan) => script::run(trial, scene, plan)?,
+        Step::Expect(expectations) => scene.judge_all(expectations, true)?,
+        Step::Require(expectations) => {
+            let outcome = scene.judge_all(expectations, true);
+            scene.unsettled.clear();
+            match outcome {
+                Err(miss @ NotPassed::Fail(_)) => return Err(miss.blocking()),
+                other => other?,
+            }
+        }
+    }
+    Ok(())
+}
+
+fn write(scene: &mut Scene, path: &str, content: Option<&str>) -> CheckOutcome {
+    let Program {
+        values, work_dir, ..
+    } = &mut scene.program;
+    let path = values.file(path)?;
+    match content {
+        Some(content) => work_dir.plant(&path, &values.text(content))?,
+        None => work_dir.remove(&path)?,
+    }
+    let done = if content.is_some() {
+        "written"
+    } else {
+        "removed"
+    };
+    scene.tell(format!("{} was {done}", clip(&path, 100)));
+    Ok(())
+}
+
+fn send(scene: &mut Scene, plan: &SendPlan, later: &[Step]) -> CheckOutcome {
+    let mut requests = match plan.times {
+        Some(count) => scene.program.numbered_requests(&plan.request, count),
+        None => vec![scene.program.request(&plan.request)],
+    };
+    let before_next_send = later
+        .iter()
+        .take_while(|step| !matches!(step, Step::Send(_)));
+    let mut expectations = before_next_send
+        .flat_map(Step::expectations)
+        .chain(&plan.until);
+    let may_stay_open = plan.request.leave.is_some() || expectations.any(is_about_the_end);
+    scene.has_left |= plan.request.leave.is_some();
+    if plan.until.is_empty() {
+        for request in &mut requests {
+            request.patience = time_limit(later).unwrap_or(request.patience);
+        }
+        let exchanges = scene.program.send_at_once(&requests)?;
+        scene.add(exchanges);
+        return has_ended(scene, may_stay_open);
     }
 
-    /// The last request or run, and the one before it, which has often set the scene.
-    fn sent(&self) -> String {
-        match &self.exchanges[..] {
-            [] => "the start command".to_owned() + &self.program.circumstances(&[]),
-            [only] => only.sent.clone(),
-            [.., earlier, last] => format!("{}\nhaving first sent {}", last.sent, earlier.sent),
+    // Its start is no part of the time that the tries have.
+    scene.program.server()?;
+    let (patience, start) = (requests[0].patience, Instant::now());
+    for tries in 1.. {
+        requests[0].patience = patience.saturating_sub(start.elapsed()).max(POLL_PAUSE);
+        let mut exchanges = scene.program.send_at_once(&requests)?;
+        exchanges[0].sent += &format!(
+            "\ntry {tries}, of those that {} s allow",
+            patience.as_secs_f32()
+        );
+        scene.add(exchanges);
+        let outcome =
+            has_ended(scene, may_stay_open).and_then(|()| scene.judge_all(&plan.until, false));
+        if !matches!(outcome, Err(NotPassed::Fail(_))) {
+            return outcome;
         }
+        if start.elapsed() + 2 * POLL_PAUSE > patience {
+            scene.program.note_time(true);
+            return outcome;
+        }
+        scene.forget_last();
+        thread::sleep(POLL_PAUSE);
     }
+    unreachable!("the time runs out first")
+}
+
+fn has_ended(scene: &Scene, may_stay_open: bool) -> CheckOutcome {
+    let is_unfinished =
+        |exchange: &&Exchange| exchange.response().is_some() && !exchange.has_ended();
+    match scene.responses.iter().find(is_unfinished) {
+        Some(open) if !may_stay_open => Err(fail(
+            &scene.sent(),
+            "a response that ends",
+            &open.received(),
+        )),
+        _ => Ok(()),
+    }
+}
+
+fn is_about_the_end(expectation: &Expectation) -> bool {
+    matches!(&expectation.claim, Expected::Matches(topic, _) if topic.subject.name == "ended")
 }
 
 /// The longest `within_ms` among the expectations that come next. To wait longer would prove nothing.
-fn time_limit(next_steps: &[Step]) -> Option<Duration> {
-    let mut limits = Vec::new();
-    for step in next_steps {
-        let (Step::Expect(expectations) | Step::Require(expectations)) = step else {
-            break;
-        };
-        for expectation in expectations {
-            if let Expected::Within(limit) = expectation.claim {
-                limits.push(limit);
-            }
+fn time_limit(later: &[Step]) -> Option<Duration> {
+    let next = later
+        .iter()
+        .take_while(|step| matches!(step, Step::Expect(_) | Step::Require(_)));
+    let mut longest = None;
+    for expectation in next.flat_map(Step::expectations) {
+        if let Expected::Within(limit) = expectation.claim {
+            longest = longest.max(Some(limit));
         }
     }
-    limits.into_iter().max()
+    longest
 }

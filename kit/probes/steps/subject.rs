@@ -1,8 +1,10 @@
-//! What an expectation can be about, and how each is observed.
+//! What an expectation can be about, and how each is observed. Each is a row of `SUBJECTS`.
 
-use super::matcher::Observed;
-use crate::endpoint::mock::Call;
-use crate::probes::{exchange::Exchange, program::Program, values::Values};
+use super::observed::{Observed, at, in_json, is_same};
+use crate::http::{Arrival, HttpMessage};
+use crate::probes::exchange::{Exchange, Reaction};
+use crate::probes::program::Program;
+use crate::process::Output;
 use crate::text::mentions;
 use serde_json::{Value, json};
 
@@ -15,131 +17,268 @@ const TRACE_SIGNS: [&str; 5] = [
     ":in `",
 ];
 
-/// A `String` in here is a header's name, a JSON pointer or a path.
-pub enum Subject {
+pub struct Subject {
+    pub name: &'static str,
+    /// The keys of the maps that stand between its name and its match.
+    pub keys: &'static [Key],
+    pub holds: Holds,
+    /// For a person, with `{}` for each key from the last to the first.
+    pub words: &'static str,
+    pub look: Look,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Key {
+    Pointer,
+    Header,
+    File,
     Status,
-    Header(String),
-    Body,
-    Json(String),
-    Success,
-    Crashed,
-    Exit,
-    Stdout,
-    Stderr,
-    StackTrace,
-    Calls,
-    Call(String),
-    CallPath,
-    CallHeader(String),
-    File(String),
-    JsonFile { path: String, pointer: String },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Holds {
+    Anything,
+    Flag,
+    Number,
+    /// A number that a busy machine can change.
+    Time,
+    /// A number that is given some time to come true.
+    Settling,
+}
+
+/// Where it is observed. Where that is in several things, each must match. A `&str` is the last key.
+pub enum Look {
+    /// Each response of the last `send`.
+    Response(fn(&Exchange, &str) -> Observed),
+    /// The same, or the last run if that came later.
+    Answer(fn(&Exchange, &str) -> Observed),
+    /// The responses of the last `send` together.
+    Crowd(fn(&[Exchange], &str) -> Observed),
+    Run(fn(&Output) -> Observed),
+    LastCall(fn(&HttpMessage, &str) -> Observed),
+    Calls(fn(&Program, &str) -> Vec<Observed>),
+    Server(fn(&mut Program) -> Observed),
+    /// The text of the file that the first key names.
+    File(fn(String, &str) -> Observed),
+}
+
+use {Holds::*, Key::*};
+
+// One row to a line.
+#[rustfmt::skip]
+pub static SUBJECTS: [Subject; 26] = [
+    row("status", &[], Number, "the status", Look::Response(status)),
+    row("headers", &[Header], Anything, "the header {}", Look::Response(header)),
+    row("body", &[], Anything, "the body", Look::Response(body)),
+    row("ended", &[], Flag, "whether the response ended", Look::Response(ended)),
+    row("events", &[Pointer], Anything, "{} in the events", Look::Response(events)),
+    row("joined", &[Pointer], Anything, "{} in the events, joined,", Look::Response(joined)),
+    row("first_event_ms", &[], Time, "the time to the first event, in ms,", Look::Response(first_event)),
+    row("json", &[Pointer], Anything, "{} in its answer", Look::Answer(in_answer)),
+    row("success", &[], Flag, "whether it reports a success", Look::Answer(success)),
+    row("statuses", &[Status], Number, "the number of responses with status {}", Look::Crowd(statuses)),
+    row("distinct", &[Pointer], Number, "the number of different values of {}", Look::Crowd(distinct)),
+    row("crashed", &[], Flag, "whether the server has crashed", Look::Server(crashed)),
+    row("exit", &[], Number, "the exit code", Look::Run(|run| run.code().map(Value::from).into())),
+    row("stdout", &[], Anything, "stdout", Look::Run(|run| run.stdout.clone().into())),
+    row("stderr", &[], Anything, "stderr", Look::Run(|run| run.stderr.clone().into())),
+    row("stack_trace", &[], Flag, "whether it prints a stack trace", Look::Run(stack_trace)),
+    row("call", &[Pointer], Anything, "{} in the last call to the model", Look::LastCall(in_call)),
+    row("call_path", &[], Anything, "the path of the last call to the model", Look::LastCall(call_path)),
+    row("call_headers", &[Header], Anything, "the header {} of the last call to the model", Look::LastCall(call_header)),
+    row("calls", &[], Number, "the number of calls to the model", Look::Calls(calls)),
+    row("every_call", &[Pointer], Anything, "{} in each call to the model", Look::Calls(every_call)),
+    row("call_gap_ms", &[], Time, "the time between two calls, in ms,", Look::Calls(call_gaps)),
+    row("peak_calls", &[], Number, "the most calls that were open at once", Look::Calls(peak_calls)),
+    row("open_calls", &[], Settling, "the number of open calls", Look::Calls(open_calls)),
+    row("file", &[Key::File], Anything, "the file {}", Look::File(|text, _| text.into())),
+    row("json_file", &[Key::File, Pointer], Anything, "{} in the file {}", Look::File(in_file)),
+];
+
+const fn row(
+    name: &'static str,
+    keys: &'static [Key],
+    holds: Holds,
+    words: &'static str,
+    look: Look,
+) -> Subject {
+    Subject {
+        name,
+        keys,
+        holds,
+        words,
+        look,
+    }
 }
 
 impl Subject {
-    /// `exchanges` are the check's requests and runs so far.
-    pub fn observe(&self, program: &mut Program, exchanges: &[Exchange]) -> Observed {
-        let last = exchanges.last();
-        let last_request = exchanges
-            .iter()
-            .rfind(|exchange| exchange.output().is_none());
-        let response = last_request.and_then(Exchange::response);
-        let output = exchanges.iter().rev().find_map(Exchange::output);
-        let last_call = |program: &Program| {
-            program
-                .endpoint
-                .calls()
-                .pop()
-                .map(|call: Call| call.request)
-        };
-        let typed = |value: Option<Value>| Observed::json(value.as_ref());
-        match self {
-            Subject::Status => typed(response.map(|response| json!(response.status()))),
-            Subject::Header(name) => Observed::from_text(
-                response.and_then(|response| response.field(&name.to_lowercase())),
-            ),
-            Subject::Body => Observed::from_text(response.map(|response| response.text())),
-            Subject::Json(pointer) => {
-                in_json(last.map(Exchange::json), &program.values.text(pointer))
-            }
-            Subject::Success => typed(last.map(|exchange| json!(exchange.is_success()))),
-            Subject::Crashed => typed(Some(json!(program.has_crashed()))),
-            Subject::Exit => typed(
-                output
-                    .and_then(|output| output.code())
-                    .map(|code| json!(code)),
-            ),
-            Subject::Stdout => Observed::from_text(output.map(|output| &output.stdout)),
-            Subject::Stderr => Observed::from_text(output.map(|output| &output.stderr)),
-            Subject::StackTrace => {
-                typed(output.map(|output| json!(output.text().lines().any(is_from_trace))))
-            }
-            Subject::Calls => typed(Some(json!(program.endpoint.calls().len()))),
-            Subject::Call(pointer) => in_json(
-                last_call(program).map(|call| call.json()),
-                &program.values.text(pointer),
-            ),
-            Subject::CallPath => {
-                Observed::from_text(last_call(program).as_ref().map(|call| call.path()))
-            }
-            Subject::CallHeader(name) => Observed::from_text(
-                last_call(program)
-                    .as_ref()
-                    .and_then(|call| call.field(&name.to_lowercase())),
-            ),
-            Subject::File(path) => {
-                Observed::from_text(program.work_dir.read(&program.values.text(path)))
-            }
-            Subject::JsonFile { path, pointer } => {
-                let text = program.work_dir.read(&program.values.text(path));
-                let json = text.and_then(|text| serde_json::from_str(&text).ok());
-                in_json(json, &program.values.text(pointer))
-            }
-        }
+    pub fn named(name: &str) -> Option<&'static Subject> {
+        SUBJECTS.iter().find(|subject| subject.name == name)
     }
 
-    /// The file that it is about, if any.
-    pub fn file(&self) -> Option<&str> {
-        match self {
-            Subject::File(path) | Subject::JsonFile { path, .. } => Some(path),
-            _ => None,
+    pub fn describe(&self, keys: &[String]) -> String {
+        let mut parts = self.words.split("{}");
+        let mut words = parts.next().unwrap_or_default().to_owned();
+        for (key, part) in keys.iter().rev().zip(parts) {
+            words += if key.is_empty() {
+                "the whole JSON"
+            } else {
+                key
+            };
+            words += part;
         }
-    }
-
-    pub fn describe(&self, values: &Values) -> String {
-        let within = |pointer: &str, whole: &str| match pointer {
-            "" => format!("the JSON of {whole}"),
-            _ => format!("{pointer} in {whole}"),
-        };
-        values.text(&match self {
-            Subject::Status => "the status".into(),
-            Subject::Header(name) => format!("the header {name}"),
-            Subject::Body => "the body".into(),
-            Subject::Json(pointer) => within(pointer, "its answer"),
-            Subject::Success => "whether it reports a success".into(),
-            Subject::Crashed => "whether the server has crashed".into(),
-            Subject::Exit => "the exit code".into(),
-            Subject::Stdout => "stdout".into(),
-            Subject::Stderr => "stderr".into(),
-            Subject::StackTrace => "whether it prints a stack trace".into(),
-            Subject::Calls => "the number of calls to the model".into(),
-            Subject::Call(pointer) => within(pointer, "the last call to the model"),
-            Subject::CallPath => "the path of the last call to the model".into(),
-            Subject::CallHeader(name) => format!("the header {name} of the last call to the model"),
-            Subject::File(path) => format!("the file {path}"),
-            Subject::JsonFile { path, pointer } => within(pointer, &format!("the file {path}")),
-        })
+        words
     }
 }
 
-/// What is not JSON has been read as null, and holds nothing.
-fn in_json(json: Option<Value>, pointer: &str) -> Observed {
-    let json = json.filter(|json| !json.is_null());
-    Observed::json(json.as_ref().and_then(|json| json.pointer(pointer)))
+/// `look` at a body that came, and that we can read. There may be none, if we left before it.
+fn in_body(exchange: &Exchange, look: impl FnOnce(&Arrival) -> Observed) -> Observed {
+    match &exchange.reaction {
+        Reaction::Response(arrival) => match arrival.message.foreign_encoding() {
+            Some(name) => Observed::Encoded(name),
+            None => look(arrival),
+        },
+        Reaction::Left => Observed::Absent,
+        _ => Observed::Unreadable("no response came"),
+    }
 }
 
-fn is_from_trace(line: &str) -> bool {
+fn status(exchange: &Exchange, _: &str) -> Observed {
+    exchange.status().map(Value::from).into()
+}
+
+fn header(exchange: &Exchange, name: &str) -> Observed {
+    exchange
+        .response()
+        .and_then(|response| response.joined_field(name))
+        .into()
+}
+
+fn body(exchange: &Exchange, _: &str) -> Observed {
+    in_body(exchange, |arrival| arrival.message.text().into())
+}
+
+fn ended(exchange: &Exchange, _: &str) -> Observed {
+    match exchange.reaction {
+        Reaction::NoResponse(_) => Observed::Unreadable("no response came"),
+        _ => json!(exchange.has_ended()).into(),
+    }
+}
+
+fn events(exchange: &Exchange, pointer: &str) -> Observed {
+    in_body(exchange, |arrival| at(&json!(arrival.events), pointer))
+}
+
+fn joined(exchange: &Exchange, pointer: &str) -> Observed {
+    in_body(exchange, |arrival| {
+        let mut text = String::new();
+        for event in &arrival.events {
+            text += at(event, pointer).string().unwrap_or_default();
+        }
+        json!(text).into()
+    })
+}
+
+fn first_event(exchange: &Exchange, _: &str) -> Observed {
+    in_body(exchange, |arrival| {
+        arrival
+            .first_event
+            .map(|time| json!(time.as_millis()))
+            .into()
+    })
+}
+
+fn in_answer(exchange: &Exchange, pointer: &str) -> Observed {
+    match exchange.output() {
+        Some(run) => in_json(serde_json::from_str(&run.stdout).ok(), pointer),
+        None => in_body(exchange, |arrival| {
+            in_json(arrival.message.try_json(), pointer)
+        }),
+    }
+}
+
+fn success(exchange: &Exchange, _: &str) -> Observed {
+    match exchange.response().and_then(HttpMessage::foreign_encoding) {
+        Some(name) => Observed::Encoded(name),
+        None => json!(exchange.is_success()).into(),
+    }
+}
+
+fn statuses(exchanges: &[Exchange], status: &str) -> Observed {
+    let having = exchanges
+        .iter()
+        .filter(|one| one.status() == status.parse().ok());
+    json!(having.count()).into()
+}
+
+fn distinct(exchanges: &[Exchange], pointer: &str) -> Observed {
+    let mut values = Vec::new();
+    for exchange in exchanges {
+        match in_answer(exchange, pointer) {
+            Observed::Json(value) if !values.iter().any(|other| is_same(other, &value)) => {
+                values.push(value)
+            }
+            encoded @ Observed::Encoded(_) => return encoded,
+            _ => {}
+        }
+    }
+    json!(values.len()).into()
+}
+
+fn crashed(program: &mut Program) -> Observed {
+    json!(program.has_crashed()).into()
+}
+
+fn stack_trace(run: &Output) -> Observed {
     // Node's and Java's frames end in a line's number, which prose with "at" in it does not.
-    let is_frame =
-        line.contains("    at ") && line.trim_end_matches(')').ends_with(char::is_numeric);
-    is_frame || mentions(line, &TRACE_SIGNS)
+    let is_frame = |line: &str| {
+        line.contains("    at ") && line.trim_end_matches(')').ends_with(char::is_numeric)
+    };
+    let text = run.text();
+    json!(text.lines().any(is_frame) || mentions(&text, &TRACE_SIGNS)).into()
+}
+
+fn in_call(call: &HttpMessage, pointer: &str) -> Observed {
+    match call.foreign_encoding() {
+        Some(name) => Observed::Encoded(name),
+        None => in_json(call.try_json(), pointer),
+    }
+}
+
+fn call_path(call: &HttpMessage, _: &str) -> Observed {
+    call.path().to_owned().into()
+}
+
+fn call_header(call: &HttpMessage, name: &str) -> Observed {
+    call.joined_field(name).into()
+}
+
+fn calls(program: &Program, _: &str) -> Vec<Observed> {
+    vec![json!(program.endpoint.calls().len()).into()]
+}
+
+fn every_call(program: &Program, pointer: &str) -> Vec<Observed> {
+    let calls = program.endpoint.calls();
+    calls
+        .iter()
+        .map(|call| in_call(&call.request, pointer))
+        .collect()
+}
+
+fn call_gaps(program: &Program, _: &str) -> Vec<Observed> {
+    let calls = program.endpoint.calls();
+    let gaps = calls.windows(2).map(|pair| pair[1].at - pair[0].at);
+    gaps.map(|gap| json!(gap.as_millis()).into()).collect()
+}
+
+fn peak_calls(program: &Program, _: &str) -> Vec<Observed> {
+    vec![json!(program.endpoint.peak_calls()).into()]
+}
+
+fn open_calls(program: &Program, _: &str) -> Vec<Observed> {
+    vec![json!(program.endpoint.open_calls()).into()]
+}
+
+fn in_file(text: String, pointer: &str) -> Observed {
+    in_json(serde_json::from_str(&text).ok(), pointer)
 }

@@ -31,6 +31,7 @@ use view::View;
 const LOCAL_TOOLS: &str = r#"PATH="$HOME/.venv/bin:$HOME/.local/bin:$PWD/node_modules/.bin:$PATH""#;
 /// Where every copy appears inside, so that a path compiled into a program stays true.
 const INSIDE: &str = "/takehome/copy";
+const PACKET_INSIDE: &str = "/takehome/packet";
 /// The variable in which `outer` hands on `MACHINE`, so that a run works it out only once.
 const VIEW_VARIABLE: &str = "TAKEHOME_VIEW";
 /// Linux refuses a variable of 128 KiB.
@@ -75,27 +76,62 @@ pub struct Launch<'a> {
     pub mounts: &'a Mounts,
     pub folder: &'a str,
     pub script: &'a str,
-    pub is_build: bool,
+    pub role: Role<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role<'a> {
+    Build,
+    Check,
+    /// A script of the packet's, which runs in `packet` and may only read the submission's files.
+    /// Its `home` and `tmp` are in `own`, where the submission cannot look.
+    Judge {
+        packet: &'a Path,
+        own: &'a Path,
+    },
+}
+
+impl Launch<'_> {
+    /// The folder with its `home` and `tmp`.
+    fn own_folder(&self) -> &Path {
+        match self.role {
+            Role::Judge { own, .. } => own,
+            Role::Build | Role::Check => self.work_dir,
+        }
+    }
 }
 
 impl Sandbox {
     pub fn command(&self, launch: &Launch) -> io::Result<Command> {
         // Fresh each time: bubblewrap makes mount points here, where a link could have been left.
-        let tmp = launch.work_dir.join("tmp").join(Random::fresh().hex());
+        let tmp = launch.own_folder().join("tmp").join(Random::fresh().hex());
         fs::create_dir_all(&tmp)?;
         let (mut command, seen) = if self.enabled {
             (self.inner(launch, &tmp)?, Path::new(INSIDE))
         } else {
-            (closing_shell(r#"exec "$@""#)?, launch.work_dir)
+            (closing_shell(r#"exec "$@""#)?, launch.own_folder())
         };
         let has_our_network = !self.enabled || self.build_network == BuildNetwork::Host;
-        let variables = environment::variables(launch.is_build, has_our_network);
+        let variables = environment::variables(launch.role == Role::Build, has_our_network);
         let home = seen.join("home");
         command.env_clear().envs(variables).env("HOME", &home);
         command.envs([environment::maven_home(&home)]);
         command.env(watch::OWNER, launch.scratch.file_name().unwrap_or_default());
-        if !self.enabled {
-            command.current_dir(seen.join("app").join(launch.folder));
+        let app = if self.enabled { seen } else { launch.work_dir }.join("app");
+        let mut place = app.join(launch.folder);
+        if let Role::Judge { packet, .. } = launch.role {
+            command.env("SUBMISSION_DIR", app);
+            place = if self.enabled {
+                PACKET_INSIDE.into()
+            } else {
+                packet.into()
+            };
+        }
+        if self.enabled {
+            command.arg("--chdir").arg(place);
+            user::drop_rights(&mut command);
+        } else {
+            command.current_dir(place);
             command.env("TMPDIR", &tmp).env("CARGO_HOME", cargo_home());
         }
         if *RESETS_SIGNALS {
@@ -149,7 +185,7 @@ impl Sandbox {
     fn inner(&self, launch: &Launch, tmp: &Path) -> io::Result<Command> {
         user::give_away(tmp)?;
         // A check has its network from `outer`, where it has lost the terminal too.
-        let network = launch.is_build.then(|| self.build_network.given());
+        let network = (launch.role == Role::Build).then(|| self.build_network.given());
         let meeting_place = tmp.with_extension("network");
         let mut command = closing_shell(r#"exec "$@""#)?;
         if network == Some(BuildNetwork::Private) {
@@ -166,7 +202,7 @@ impl Sandbox {
             "--proc",
             "/proc",
         ]);
-        if launch.is_build {
+        if launch.role == Role::Build {
             command.args(["--new-session", "--die-with-parent"]);
         }
         self.mount(&mut command, launch, tmp)?;
@@ -180,10 +216,6 @@ impl Sandbox {
             _ => {}
         }
         command.args(["--remount-ro", "/", "--remount-ro", "/dev"]);
-        command
-            .arg("--chdir")
-            .arg(Path::new(INSIDE).join("app").join(launch.folder));
-        user::drop_rights(&mut command);
         Ok(command)
     }
 
@@ -199,14 +231,21 @@ impl Sandbox {
                 .arg(view.mount_point(place.as_ref()));
         }
         view.mount(command);
-        for part in ["app", "home"] {
+        let [home, app] = ["home", "app"].map(|part| Path::new(INSIDE).join(part));
+        command
+            .arg("--bind")
+            .args([launch.own_folder().join("home"), home]);
+        if let Role::Judge { packet, .. } = launch.role {
+            command.arg("--ro-bind").arg(packet).arg(PACKET_INSIDE);
+            command
+                .arg("--ro-bind")
+                .args([launch.work_dir.join("app"), app]);
+        } else {
             command
                 .arg("--bind")
-                .args([launch.work_dir, INSIDE.as_ref()].map(|root| root.join(part)));
+                .args([launch.work_dir.join("app"), app]);
         }
-        launch
-            .mounts
-            .add_to(command, launch.work_dir, launch.scratch, tmp)
+        mounts::add(command, launch, tmp)
     }
 }
 

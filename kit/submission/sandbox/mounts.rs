@@ -1,6 +1,6 @@
 //! Folders that are too large to copy for each check, and are mounted in their places instead.
 
-use super::{INSIDE, outer, user};
+use super::{INSIDE, Launch, Role, outer, user};
 use crate::process::Process;
 use std::path::{Path, PathBuf};
 use std::{fs, io, process::Command, time::Duration};
@@ -26,37 +26,42 @@ impl Mounts {
         }
         Ok(())
     }
+}
 
-    /// Adds bubblewrap's arguments. `tmp` is a fresh path in the work folder.
-    pub(super) fn add_to(
-        &self,
-        command: &mut Command,
-        work_dir: &Path,
-        scratch: &Path,
-        tmp: &Path,
-    ) -> io::Result<()> {
-        // An earlier start in this copy may have put a link on the way there.
-        let is_in_place = |part: &&PathBuf| {
-            let place = work_dir.join(part);
-            place.canonicalize().is_ok_and(|real| real == place)
-        };
-        let inside = Path::new(INSIDE);
-        for part in self.shared.iter().filter(is_in_place) {
-            command.arg("--bind").arg(scratch.join("shared").join(part));
-            command.arg(inside.join(part));
-        }
-        for (index, part) in self.layered.iter().filter(is_in_place).enumerate() {
+/// Adds bubblewrap's arguments. `tmp` is a fresh path.
+pub fn add(command: &mut Command, launch: &Launch, tmp: &Path) -> io::Result<()> {
+    let Launch {
+        scratch,
+        work_dir,
+        mounts,
+        role,
+        ..
+    } = launch;
+    let is_judge = matches!(role, Role::Judge { .. });
+    // An earlier start in this copy may have put a link on the way there.
+    let is_wanted = |part: &&PathBuf| {
+        let place = work_dir.join(part);
+        let is_in_place = place.canonicalize().is_ok_and(|real| real == place);
+        is_in_place && (part.starts_with("app") || !is_judge)
+    };
+    let inside = Path::new(INSIDE);
+    for part in mounts.shared.iter().filter(is_wanted) {
+        command.arg(if is_judge { "--ro-bind" } else { "--bind" });
+        command.args([scratch.join("shared").join(part), inside.join(part)]);
+    }
+    for (index, part) in mounts.layered.iter().filter(is_wanted).enumerate() {
+        let (lower, upper) = (scratch.join("layered").join(part), work_dir.join(part));
+        command.arg("--overlay-src").arg(lower);
+        if is_judge {
+            command.arg("--overlay-src").arg(upper).arg("--ro-overlay");
+        } else {
             let work = tmp.with_extension(index.to_string());
             fs::create_dir(&work)?;
-            command
-                .arg("--overlay-src")
-                .arg(scratch.join("layered").join(part));
-            command
-                .arg("--overlay")
-                .args([work_dir.join(part), work, inside.join(part)]);
+            command.arg("--overlay").args([upper, work]);
         }
-        Ok(())
+        command.arg(inside.join(part));
     }
+    Ok(())
 }
 
 /// It takes a recent bubblewrap, and a file system under `folder` that can hold an overlay.

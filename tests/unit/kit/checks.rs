@@ -73,7 +73,7 @@ fn a_wrong_file_is_refused_by_line_with_its_cause() {
         (
             "\"${ticket}\"",
             "\"${tickets}\"",
-            "line 6: ${tickets} is no setting or value; did you mean ticket?",
+            "line 6: ${tickets} is no setting, value or name that an earlier step saved; did you mean ticket?",
         ),
         (
             "{ticket: {words",

@@ -1,0 +1,244 @@
+//! A request that the kit sends, and the reading of what comes back for as long as that is wanted.
+
+use super::events::Events;
+use super::message::{HttpMessage, MAX_MESSAGE_BYTES};
+use crate::text::clip;
+use serde_json::Value;
+use std::io::{self, BufReader, ErrorKind, Read, Write};
+use std::net::{SocketAddr, TcpStream};
+use std::time::{Duration, Instant};
+
+/// A request to send.
+#[derive(Clone)]
+pub struct HttpRequest {
+    pub method: String,
+    pub target: String,
+    pub fields: Vec<(String, String)>,
+    /// With none, no length is sent either.
+    pub body: Option<String>,
+    pub is_chunked: bool,
+    pub patience: Duration,
+    pub leave: Option<Leave>,
+}
+
+/// When we close the socket, though the response has not ended.
+#[derive(Clone, Copy)]
+pub enum Leave {
+    AfterEvents(usize),
+    After(Duration),
+}
+
+/// A response whose head came, with as much of its body as did.
+pub struct Arrival {
+    pub message: HttpMessage,
+    /// Why its end did not come, if it did not.
+    pub unfinished: Option<String>,
+    pub events: Vec<Value>,
+    /// From the sending.
+    pub first_event: Option<Duration>,
+}
+
+impl HttpRequest {
+    pub fn get(target: &str) -> HttpRequest {
+        HttpRequest {
+            method: "GET".into(),
+            body: None,
+            ..HttpRequest::post(target, "")
+        }
+    }
+
+    pub fn post(target: &str, body: impl ToString) -> HttpRequest {
+        HttpRequest {
+            method: "POST".into(),
+            target: target.to_owned(),
+            fields: Vec::new(),
+            body: Some(body.to_string()),
+            is_chunked: false,
+            patience: Duration::from_secs(10),
+            leave: None,
+        }
+    }
+
+    pub fn within(self, patience: Duration) -> HttpRequest {
+        HttpRequest { patience, ..self }
+    }
+
+    /// Replaces any field of that name.
+    pub fn set_field(&mut self, name: &str, value: &str) {
+        self.remove_field(name);
+        self.fields.push((name.into(), value.into()));
+    }
+
+    pub fn remove_field(&mut self, name: &str) {
+        self.fields
+            .retain(|field| !field.0.eq_ignore_ascii_case(name));
+    }
+
+    /// For a person: the method, the target and the body, and then the fields that are its own.
+    pub fn describe(&self) -> String {
+        let mut text = format!("{} {}", self.method, self.target);
+        if let Some(body) = &self.body {
+            text += &format!(" {}", clip(body, 200));
+        }
+        for (name, value) in &self.fields {
+            text += &format!("\n{name}: {value}");
+        }
+        if self.is_chunked {
+            text += "\nTransfer-Encoding: chunked";
+        }
+        match self.leave {
+            Some(Leave::AfterEvents(count)) => text += &format!("\nleaving after {count} events"),
+            Some(Leave::After(time)) => text += &format!("\nleaving after {} ms", time.as_millis()),
+            None => {}
+        }
+        text
+    }
+
+    fn as_sent(&self, address: SocketAddr) -> String {
+        let host = address.to_string();
+        let mut usual = vec![
+            ("Host", host.as_str()),
+            ("Accept", "*/*"),
+            ("Connection", "close"),
+        ];
+        if self.body.is_some() {
+            usual.push(("Content-Type", "application/json"));
+        }
+        usual.retain(|(name, _)| {
+            !self
+                .fields
+                .iter()
+                .any(|own| own.0.eq_ignore_ascii_case(name))
+        });
+        let own = self
+            .fields
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()));
+        let mut text = format!("{} {} HTTP/1.1\r\n", self.method, self.target);
+        for (name, value) in usual.into_iter().chain(own) {
+            text += &format!("{name}: {value}\r\n");
+        }
+        text + &match &self.body {
+            None => "\r\n".into(),
+            Some(body) if self.is_chunked && !body.is_empty() => {
+                format!(
+                    "Transfer-Encoding: chunked\r\n\r\n{:x}\r\n{body}\r\n0\r\n\r\n",
+                    body.len()
+                )
+            }
+            Some(body) => format!("Content-Length: {}\r\n\r\n{body}", body.len()),
+        }
+    }
+
+    pub fn connect(&self, address: SocketAddr) -> io::Result<TcpStream> {
+        TcpStream::connect_timeout(&address, self.patience)
+    }
+
+    /// Sends everything in one write, as curl does: a first server often reads only once.
+    pub fn open(&self, address: SocketAddr) -> io::Result<TcpStream> {
+        let mut stream = self.connect(address)?;
+        stream.write_all(self.as_sent(address).as_bytes())?;
+        Ok(stream)
+    }
+
+    /// The whole of the final response, or in words why that did not come.
+    pub fn send(&self, address: SocketAddr) -> Result<HttpMessage, String> {
+        let arrival = self.send_on(self.connect(address), address)?;
+        match arrival.unfinished {
+            None => Ok(arrival.message),
+            Some(cause) => Err(format!(
+                "a response of status {} that {cause}",
+                arrival.message.status()
+            )),
+        }
+    }
+
+    /// Reads until the response ends, we leave or our patience runs out. An error says in words
+    /// why no head came.
+    pub fn send_on(
+        &self,
+        stream: io::Result<TcpStream>,
+        address: SocketAddr,
+    ) -> Result<Arrival, String> {
+        let patience = match self.leave {
+            Some(Leave::After(time)) => time,
+            _ => self.patience,
+        };
+        let arrival = stream.and_then(|stream| self.converse(stream, address, patience));
+        arrival.map_err(|error| match error.kind() {
+            ErrorKind::WouldBlock | ErrorKind::TimedOut => {
+                format!("no answer within {} s", patience.as_secs_f32())
+            }
+            _ => format!("no HTTP answer: {error}"),
+        })
+    }
+
+    fn converse(
+        &self,
+        mut stream: TcpStream,
+        address: SocketAddr,
+        patience: Duration,
+    ) -> io::Result<Arrival> {
+        let start = Instant::now();
+        stream.set_write_timeout(Some(patience))?;
+        stream.write_all(self.as_sent(address).as_bytes())?;
+        let mut reader = BufReader::new(Until(&stream, start + patience).take(MAX_MESSAGE_BYTES));
+        let mut message = HttpMessage::read_head(&mut reader)?;
+        while message.status() / 100 == 1 {
+            message = HttpMessage::read_head(&mut reader)?;
+        }
+        let (mut events, mut first_event) = (Events::of(&message), None);
+        let mut watch = |part: &[u8]| {
+            events.feed(part);
+            if !events.whole.is_empty() {
+                first_event.get_or_insert(start.elapsed());
+            }
+            match self.leave {
+                Some(Leave::AfterEvents(count)) if events.whole.len() >= count => {
+                    Err(ErrorKind::Interrupted.into())
+                }
+                _ => Ok(()),
+            }
+        };
+        let body = match self.method.as_str() {
+            "HEAD" => Ok(()),
+            _ => message.watch_body(&mut reader, &mut watch),
+        };
+        let unfinished = match body.map_err(|error| (error.kind(), error)) {
+            _ if reader.get_ref().limit() == 0 => Some("is over 4 MiB".to_owned()),
+            Ok(()) => None,
+            Err((ErrorKind::Interrupted, _)) => Some("was open when we left".into()),
+            Err((ErrorKind::WouldBlock | ErrorKind::TimedOut, _)) => {
+                Some(format!("stayed open for {} s", patience.as_secs_f32()))
+            }
+            Err((_, error)) => Some(format!("was cut off: {error}")),
+        };
+        if unfinished.is_none() {
+            events.end();
+            // An empty line is harmless to an open socket, and a closed one answers it with a reset.
+            // That skips TIME_WAIT, which keeps a server without SO_REUSEADDR from starting again.
+            let _ = (&stream).write(b"\r\n");
+        }
+        Ok(Arrival {
+            message,
+            unfinished,
+            first_event: first_event.or(events.whole.first().map(|_| start.elapsed())),
+            events: events.whole,
+        })
+    }
+}
+
+/// A socket with one deadline for all its reads.
+struct Until<'a>(&'a TcpStream, Instant);
+
+impl Read for Until<'_> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        let left = self.1.saturating_duration_since(Instant::now());
+        if left.is_zero() {
+            return Err(ErrorKind::TimedOut.into());
+        }
+        // macOS refuses this once the peer has closed, and then the read does not block.
+        let _ = self.0.set_read_timeout(Some(left));
+        self.0.read(bytes)
+    }
+}

@@ -1,0 +1,116 @@
+//! From a plan to a request, and from requests to exchanges.
+
+use super::exchange::{Exchange, Reaction};
+use super::exercise::{BodyPlan, RequestPlan};
+use super::values::Values;
+use crate::http::{HttpRequest, Leave};
+use std::net::{SocketAddr, TcpStream};
+use std::sync::{Condvar, Mutex};
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+/// For all of a crowd to connect. A server with a short backlog takes more only once some have sent.
+const GATHERING_TIME: Duration = Duration::from_secs(1);
+/// ENFILE and EMFILE, on Linux and macOS alike.
+const NO_DESCRIPTOR: [Option<i32>; 2] = [Some(23), Some(24)];
+
+/// A later plan changes what an earlier one says.
+pub fn made_of(plans: [&RequestPlan; 2], values: &Values) -> HttpRequest {
+    let mut request = HttpRequest::post("/", "");
+    for plan in plans {
+        if let Some(method) = &plan.method {
+            request.method = method.clone();
+            if matches!(method.as_str(), "GET" | "HEAD" | "DELETE") {
+                request.body = None;
+            } else {
+                // Some servers refuse a POST that has no length.
+                request.body.get_or_insert_default();
+            }
+        }
+        if let Some(path) = &plan.path {
+            request.target = values.target(path);
+        }
+        for (name, value) in &plan.headers {
+            match value {
+                Some(value) => request.set_field(name, &values.line(value)),
+                None => request.remove_field(name),
+            }
+        }
+        match &plan.body {
+            Some(BodyPlan::Json(json)) => request.body = Some(values.json(json).to_string()),
+            Some(BodyPlan::Text(text)) => request.body = Some(values.text(text)),
+            None => {}
+        }
+        request.is_chunked |= plan.is_chunked;
+        request.patience = plan.timeout.unwrap_or(request.patience);
+        request.leave = plan.leave;
+    }
+    request
+}
+
+/// Each is sent when all have connected. An error is a shortage of our own.
+pub fn send_at_once(
+    requests: &[HttpRequest],
+    address: SocketAddr,
+    answer: &Option<String>,
+) -> io::Result<Vec<Exchange>> {
+    let (connected, all_here) = (Mutex::new(0), Condvar::new());
+    let go_at = Instant::now() + GATHERING_TIME;
+    let user = |request: &HttpRequest| {
+        let stream = request.connect(address);
+        let mut count = connected.lock().expect("no panic");
+        *count += 1;
+        if *count == requests.len() {
+            all_here.notify_all();
+        }
+        drop(
+            all_here.wait_timeout_while(count, go_at - Instant::now(), |count| {
+                *count < requests.len()
+            }),
+        );
+        match stream {
+            Err(cause) if NO_DESCRIPTOR.contains(&cause.raw_os_error()) => Err(cause),
+            stream => Ok(send(request, stream, address, answer)),
+        }
+    };
+    thread::scope(|scope| {
+        let mut users = Vec::new();
+        for request in requests {
+            users.push(thread::Builder::new().spawn_scoped(scope, || user(request))?);
+        }
+        users
+            .into_iter()
+            .map(|user| user.join().expect("no panic"))
+            .collect()
+    })
+}
+
+pub fn send(
+    request: &HttpRequest,
+    stream: io::Result<TcpStream>,
+    address: SocketAddr,
+    answer: &Option<String>,
+) -> Exchange {
+    let start = Instant::now();
+    let was_never_accepted = stream
+        .as_ref()
+        .is_err_and(|cause| cause.kind() == io::ErrorKind::TimedOut);
+    let arrival = request.send_on(stream, address);
+    let took = if was_never_accepted {
+        request.patience
+    } else {
+        start.elapsed()
+    };
+    let reaction = match (arrival, request.leave) {
+        (Ok(arrival), _) => Reaction::Response(arrival),
+        (Err(_), Some(Leave::After(time))) if took >= time => Reaction::Left,
+        (Err(_), Some(Leave::AfterEvents(_))) if took >= request.patience => Reaction::Left,
+        (Err(cause), _) => Reaction::NoResponse(cause),
+    };
+    Exchange {
+        sent: request.describe(),
+        reaction,
+        took,
+        answer_pointer: answer.clone(),
+    }
+}
