@@ -8,6 +8,7 @@ pub mod files;
 mod further;
 pub mod rubric;
 pub mod rules;
+mod scripts;
 pub mod terms;
 pub mod yaml;
 
@@ -17,7 +18,7 @@ use crate::submission::tree;
 use crate::text;
 use files::{CHECKS, NamedFile, PacketFiles, RUBRIC};
 use rubric::Rubric;
-use rules::Rules;
+use rules::{Blame, Rules};
 use std::path::Path;
 
 pub struct Packet {
@@ -42,9 +43,10 @@ impl Packet {
     }
 
     pub fn load(files: PacketFiles) -> Result<Packet, String> {
+        let placed = |blame: Blame| format!("{}: {}", files.path_of(blame.file), blame.cause);
         let rules = Rules::parse(&files.rubric, &files).and_then(Rules::with_known_ids);
-        let rules =
-            rules.map_err(|blame| format!("{}: {}", files.path_of(blame.file), blame.cause))?;
+        let rules = rules.map_err(placed)?;
+        scripts::check_paths(&rules.checks, &files).map_err(placed)?;
         Ok(Packet { files, rules })
     }
 

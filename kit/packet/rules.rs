@@ -164,7 +164,7 @@ impl Blame {
         }
     }
 
-    fn at(file: &'static str, line: usize, subject: &str, cause: &str) -> Blame {
+    pub fn at(file: &'static str, line: usize, subject: &str, cause: &str) -> Blame {
         Blame::new(file, format!("line {line}: {subject} {cause}"))
     }
 }

@@ -14,7 +14,12 @@ use super::files::{CHECKS, HIDDEN_CHECKS};
 use super::rubric::check_version;
 use super::yaml::{self, Entry, Yaml};
 use crate::probes::exercise::{Exercise, Kind, Variables};
-use crate::probes::{Judge, Probe, arguments::Arguments, steps::Step, values::Values};
+use crate::probes::{
+    Judge, Probe,
+    arguments::Arguments,
+    steps::{ScriptPlan, Step},
+    values::Values,
+};
 
 const KEYS: [&str; 9] = [
     "version", "name", "settings", "values", "start", "request", "answer", "checks", "findings",
@@ -187,6 +192,18 @@ impl Check {
             Method::Probe(probe, _) => Some(probe),
             Method::Steps(_) => None,
         }
+    }
+
+    pub fn scripts(&self) -> Vec<&ScriptPlan> {
+        let mut scripts = Vec::new();
+        if let Method::Steps(steps) = &self.method {
+            for step in steps {
+                if let Step::Script(script) = step {
+                    scripts.push(script);
+                }
+            }
+        }
+        scripts
     }
 
     pub fn reads_access_log(&self) -> bool {

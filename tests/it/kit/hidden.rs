@@ -159,6 +159,29 @@ fn a_mistake_about_hidden_checks_is_refused_by_file_and_line() {
 }
 
 #[test]
+fn a_script_finds_its_files_and_a_step_may_name_no_other() {
+    let folder = handed_out();
+    let with_script = |file: &str, checks: &str, run: &str| {
+        let steps = format!("steps: [script: {{run: [{run}]}}, ");
+        let checks = checks.replacen("steps: [", &steps, 1);
+        folder.write(file, checks).takehome(&["verify", "p"])
+    };
+    with_script("p/CHECKS.yml", CHECKS, "sh, ./scripts/lok.sh")
+        .exits(1)
+        .says("p/CHECKS.yml: line 10: ./scripts/lok.sh is not among");
+    with_script("p/CHECKS.yml", CHECKS, "cat, hidden/data.txt")
+        .exits(1)
+        .says("line 10: hidden/data.txt is there only for a hidden check");
+    let open = "test -e hidden -o -e wrong -o -e sample_solution || echo pass";
+    folder.write("p/scripts/look.sh", open).write(
+        "p/hidden/look.sh",
+        "grep canary hidden/data.txt && echo pass",
+    );
+    with_script("p/CHECKS.yml", CHECKS, "scripts/look.sh").exits(0);
+    with_script("p/hidden/CHECKS.yml", HIDDEN, "sh, hidden/look.sh").exits(0);
+}
+
+#[test]
 #[ignore = "needs bubblewrap"]
 fn a_submission_finds_no_hidden_check_even_if_it_is_the_packets_own_folder() {
     let folder = handed_out();
