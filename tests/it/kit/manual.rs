@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 struct Block {
     language: String,
     text: String,
-    /// The file that was last named before it, in the form `headlines/NAME`.
+    /// The file that was last named before it, in the form `faq/NAME`.
     file: String,
 }
 
@@ -15,10 +15,7 @@ fn blocks(page: &str) -> Vec<Block> {
     let parts = Vec::from_iter(page.split("```"));
     let (mut blocks, mut file) = (Vec::new(), String::new());
     for [prose, block] in parts.as_chunks().0 {
-        if let Some(named) = prose
-            .split('`')
-            .rfind(|word| word.starts_with("headlines/"))
-        {
+        if let Some(named) = prose.split('`').rfind(|word| word.starts_with("faq/")) {
             file = named.into();
         }
         let (language, text) = block.split_once('\n').unwrap();
@@ -105,7 +102,7 @@ fn the_reviewers_steps_lead_from_a_hand_out_to_feedback() {
 
 #[test]
 #[ignore = "needs Python"]
-fn the_tutorial_ends_in_a_verified_packet_with_no_name_left_unexplained() {
+fn the_tutorial_ends_in_a_verified_packet_with_no_warning() {
     let folder = Folder::new();
     let mut printed = String::new();
     for Block {
@@ -128,23 +125,17 @@ fn the_tutorial_ends_in_a_verified_packet_with_no_name_left_unexplained() {
                     .stdout
             }
             "diff" => _ = folder.edit(&file, &side('+'), &side('-')),
-            _ if text.starts_with("start:") => {}
-            _ => _ = folder.write(&file, text),
+            other => panic!("the tutorial has a block of {other}"),
         }
     }
     assert!(
-        printed.contains("wrong/blank_refused fails blank_refused, and no other"),
+        printed.contains("wrong/streams fails streams, and no other"),
         "{printed}"
     );
-    assert!(
-        printed.contains("The packet is verified") && !printed.contains("never mentions"),
-        "{printed}"
-    );
-    folder.sh("cp -R headlines/sample_solution headlines/FAILURES.md handout");
+    assert_eq!(printed.matches("verified, with no warning").count(), 2);
+    folder.sh("cp -R faq/sample_solution faq/FAILURES.md handout");
     let candidates_run = folder.sh(&format!(
         "cd handout; {QUOTED_TAKEHOME} grade . --packet . --sandbox auto"
     ));
-    candidates_run
-        .says("handout: headlines,")
-        .says("16 of 22 points proved");
+    candidates_run.says("handout: faq,").says("6 of 6 points");
 }
