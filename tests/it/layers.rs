@@ -131,7 +131,7 @@ fn the_engine_names_no_packet() {
     let may_name =
         |path: &str| path == "kit/packet/built_in.rs" || path.starts_with("kit/commands/");
     for (path, code) in sources("kit") {
-        assert!(!code.contains("ticket-summary"), "{path}");
+        assert!(!code.contains("chat-service"), "{path}");
         for name in [
             "quote-proxy",
             "ops-service",

@@ -6,6 +6,7 @@ thirty  thirty zipped submissions together, and then one at a time
 beside  those thirty, and the FastAPI example, with this grader and the one that OTHER_TAKEHOME names
 growth  rounds of 30 and of 300 small submissions, so that the round's own cost shows
 seeds   right and subtly wrong submissions with twenty seeds, beside a busy loop for each core
+chat    chat-service's sample and its Node answer with twenty seeds, beside the same loops
 """
 
 import contextlib
@@ -74,6 +75,14 @@ def grade(*words, grader=TAKEHOME):
     return time.monotonic() - began, statuses
 
 
+@contextlib.contextmanager
+def busy_cores():
+    with contextlib.ExitStack() as loops:
+        for _ in range(os.cpu_count()):
+            loops.enter_context(Server(["sh", "-c", "while :; do :; done"]))
+        yield
+
+
 def one(_):
     return f"median {statistics.median(grade(EXAMPLES / 'plain')[0] for _ in range(5)):.1f} s"
 
@@ -121,9 +130,7 @@ def seeds(folder):
     zips = list(zipped(folder, len(KINDS)))
     _, expected = grade(*zips)
     assert sum("fail" in statuses.values() for statuses in expected.values()) == 3
-    with contextlib.ExitStack() as busy:
-        for _ in range(os.cpu_count()):
-            busy.enter_context(Server(["sh", "-c", "while :; do :; done"]))
+    with busy_cores():
         for seed in range(20):
             _, statuses = grade(*zips, "--seed", str(seed))
             assert statuses == expected, (
@@ -133,8 +140,23 @@ def seeds(folder):
     return f"{len(zips)} submissions kept their statuses over 20 seeds"
 
 
+def chat(folder):
+    packet, sample = ROOT / "packets/chat-service", Path(folder) / "python"
+    shutil.copytree(packet / "sample_solution", sample / "sample_solution")
+    shutil.copy(packet / "FAILURES.md", sample)
+    node = ROOT / "tests/calibration/chat-service/node"
+    with busy_cores():
+        for seed in range(20):
+            _, statuses = grade(sample, node, "--packet", packet, "--seed", str(seed))
+            assert len(statuses) == 2, (seed, statuses)
+            for name, rows in statuses.items():
+                assert rows.pop("failures_doc") == "review", (seed, name)
+                assert set(rows.values()) == {"pass"}, (seed, name, rows)
+    return "the Python and Node answers got every machine point with each of 20 seeds"
+
+
 if __name__ == "__main__":
-    runs = {run.__name__: run for run in [one, thirty, beside, growth, seeds]}
+    runs = {run.__name__: run for run in [one, thirty, beside, growth, seeds, chat]}
     if set(sys.argv[1:]) - set(runs):
         sys.exit(__doc__)
     for chosen in sys.argv[1:] or ["one", "thirty", "seeds"]:

@@ -3,6 +3,7 @@
 //! A case is one test. It knows the grader only by its command line and its JSON.
 
 mod bound_client;
+mod chat_service;
 mod ops_service;
 mod quote_proxy;
 mod quote_proxy_rust;

@@ -383,7 +383,7 @@ fn each_built_in_packet_is_verified() {
 fn the_worked_example_is_verified_wherever_it_is_copied() {
     let _machine = whole_machine();
     let folder = Folder::new();
-    verify(folder.copy("packets/ticket-summary", "p"))
+    verify(folder.copy("packets/chat-service", "p"))
         .exits(0)
         .says("with no warning");
 }

@@ -1,0 +1,7 @@
+"""Wrong: the model is shown only the new message."""
+
+from store import Message
+
+
+def for_model(messages: list[Message]) -> list[Message]:
+    return [{"role": message["role"], "content": message["content"]} for message in messages[-1:]]
