@@ -9,7 +9,6 @@ use crate::probes::canary::{self, Canary};
 use crate::probes::exchange::Exchange;
 use crate::probes::program::{Program, SETTLE_TIME};
 use crate::process::wait_until;
-use crate::text::clip;
 use serde_json::Value;
 use std::time::Duration;
 
@@ -46,9 +45,9 @@ impl<'t> Scene<'t> {
     /// One run, or the responses of one `send`.
     pub fn add(&mut self, mut exchanges: Vec<Exchange>) {
         let first = &exchanges[0];
-        let what = clip(first.sent.lines().next().unwrap_or_default(), 100);
+        let what = opening(first.sent.lines().next().unwrap_or_default(), 100);
         self.tell(match exchanges.len() {
-            1 => format!("{what} gave {}", clip(&first.received(), 100)),
+            1 => format!("{what} gave {}", opening(&first.received(), 100)),
             count => format!("{what}, {count} at once"),
         });
         self.unsettled.clear();
@@ -61,7 +60,7 @@ impl<'t> Scene<'t> {
     }
 
     pub fn tell(&mut self, step: String) {
-        self.story.push(clip(&step.replace('\n', " "), 220));
+        self.story.push(opening(&step.replace('\n', " "), 220));
     }
 
     /// For a try that another will follow.
@@ -265,5 +264,13 @@ impl<'t> Scene<'t> {
         canary::never_written(&mut self.program, &canaries, &sent)?;
         self.unsettled.extend(canaries);
         Ok(())
+    }
+}
+
+/// A step is known by its start, where its path and its status are.
+fn opening(text: &str, max_chars: usize) -> String {
+    match text.char_indices().nth(max_chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
     }
 }
