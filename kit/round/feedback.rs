@@ -161,7 +161,7 @@ fn repeat(stored: &GradeResult, id: &str) -> String {
         _ => quoted(&stored.packet),
     };
     format!(
-        "takehome grade . --packet {flags} --only {} --seed {}",
+        "takehome grade . --packet {flags} --only {} --seed {} --sandbox auto",
         quoted(id),
         stored.seed
     )
