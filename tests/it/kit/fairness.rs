@@ -110,7 +110,7 @@ fn too_few_descriptors_are_an_error() {
 #[test]
 fn a_file_that_cannot_be_read_is_not_absent() {
     let folder = with_note(&["a"]);
-    folder.write("a/status_note.md", "x".repeat(17 << 20));
+    folder.write("a/status_note.md", "x".repeat(33 << 20));
     let ran = grade_status(&folder, &["a", "--json"]).exits(3);
     assert!(
         !ran.says("could not read")

@@ -211,7 +211,7 @@ fn a_hand_out_has_no_answer_and_grades_as_its_packet_does() {
         folder.write("c/data/notes.md", notes);
         let reviewers = folder.takehome(&["grade", "c", "--packet", "p/", "--json"]);
         let candidates = folder.sh(&format!(
-            "cd c; {QUOTED_TAKEHOME} grade . --packet . --json || true"
+            "cd c; {QUOTED_TAKEHOME} grade . --packet . --sandbox auto --json || true"
         ));
         for ran in [reviewers, candidates] {
             assert_eq!(ran.results()[0]["points"], points);

@@ -83,7 +83,8 @@ fn suggestions_work(files: Files) {
     let mut points = Vec::new();
     for line in result["error"].as_str().unwrap().lines().take(2) {
         let flags = line.split_once(" with ").unwrap().1;
-        let script = format!("{QUOTED_TAKEHOME} grade a --packet ./p --json {flags} || true");
+        let script =
+            format!("{QUOTED_TAKEHOME} grade a --packet ./p --sandbox auto --json {flags} || true");
         points.push(folder.sh(&script).results()[0]["points"].clone());
     }
     assert_eq!(points, [0, 1], "{result}");

@@ -155,7 +155,7 @@ fn a_kill_at_any_moment_loses_no_saved_mark() {
 fn each_file_is_as_open_as_the_rounds_folder() {
     let folder = inbox(&["a17"]);
     folder.sh(&format!(
-        "mkdir -m 770 out; umask 077; {QUOTED_TAKEHOME} grade a17 --packet ./greeter --out out
+        "mkdir -m 770 out; umask 077; {QUOTED_TAKEHOME} grade a17 --packet ./greeter --sandbox auto --out out
         {QUOTED_TAKEHOME} report out --by lead --mark a17:notes=1"
     ));
     for path in folder.sh("find out").stdout.lines() {
