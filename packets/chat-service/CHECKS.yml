@@ -52,7 +52,7 @@ checks:
       - send: {path: "/conversations/${id}/messages", json: {content: "${question}"}, leave: {ms: 2000}}
       - expect: {joined: {/delta: {starts_with: "${opening}"}}}
 
-  stops_when_the_caller_leaves:
+  cancels_the_call:
     decides: [cancels]
     rule: If the caller leaves, the model's call is closed within two seconds, and the turn is listed as cancelled.
     steps:
