@@ -4,6 +4,7 @@ use super::events::Events;
 use super::message::{HttpMessage, MAX_MESSAGE_BYTES};
 use crate::text::clip;
 use serde_json::Value;
+use std::cell::Cell;
 use std::io::{self, BufReader, ErrorKind, Read, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::time::{Duration, Instant};
@@ -87,7 +88,7 @@ impl HttpRequest {
             text += "\nTransfer-Encoding: chunked";
         }
         match self.leave {
-            Some(Leave::AfterEvents(count)) => text += &format!("\nleaving after {count} events"),
+            Some(Leave::AfterEvents(count)) => text += &format!("\nleaving after event {count}"),
             Some(Leave::After(time)) => text += &format!("\nleaving after {} ms", time.as_millis()),
             None => {}
         }
@@ -161,13 +162,13 @@ impl HttpRequest {
         address: SocketAddr,
     ) -> Result<Arrival, String> {
         let patience = match self.leave {
-            Some(Leave::After(time)) => time,
+            Some(Leave::After(time)) => time.min(self.patience),
             _ => self.patience,
         };
         let arrival = stream.and_then(|stream| self.converse(stream, address, patience));
         arrival.map_err(|error| match error.kind() {
             ErrorKind::WouldBlock | ErrorKind::TimedOut => {
-                format!("no answer within {} s", patience.as_secs_f32())
+                format!("no answer within {} s", seconds(patience))
             }
             _ => format!("no HTTP answer: {error}"),
         })
@@ -182,7 +183,12 @@ impl HttpRequest {
         let start = Instant::now();
         stream.set_write_timeout(Some(patience))?;
         stream.write_all(self.as_sent(address).as_bytes())?;
-        let mut reader = BufReader::new(Until(&stream, start + patience).take(MAX_MESSAGE_BYTES));
+        let source = Source {
+            stream: &stream,
+            deadline: start + patience,
+            last_reads: Cell::new(None),
+        };
+        let mut reader = BufReader::new((&source).take(MAX_MESSAGE_BYTES));
         let mut message = HttpMessage::read_head(&mut reader)?;
         while message.status() / 100 == 1 {
             message = HttpMessage::read_head(&mut reader)?;
@@ -194,9 +200,7 @@ impl HttpRequest {
                 first_event.get_or_insert(start.elapsed());
             }
             match self.leave {
-                Some(Leave::AfterEvents(count)) if events.whole.len() >= count => {
-                    Err(ErrorKind::Interrupted.into())
-                }
+                Some(Leave::AfterEvents(count)) if events.whole.len() >= count => source.leave(),
                 _ => Ok(()),
             }
         };
@@ -207,9 +211,11 @@ impl HttpRequest {
         let unfinished = match body.map_err(|error| (error.kind(), error)) {
             _ if reader.get_ref().limit() == 0 => Some("is over 4 MiB".to_owned()),
             Ok(()) => None,
-            Err((ErrorKind::Interrupted, _)) => Some("was open when we left".into()),
+            Err((ErrorKind::WouldBlock, _)) if source.last_reads.get().is_some() => {
+                Some("was open when we left".into())
+            }
             Err((ErrorKind::WouldBlock | ErrorKind::TimedOut, _)) => {
-                Some(format!("stayed open for {} s", patience.as_secs_f32()))
+                Some(format!("stayed open for {} s", seconds(patience)))
             }
             Err((_, error)) => Some(format!("was cut off: {error}")),
         };
@@ -228,17 +234,37 @@ impl HttpRequest {
     }
 }
 
-/// A socket with one deadline for all its reads.
-struct Until<'a>(&'a TcpStream, Instant);
+fn seconds(time: Duration) -> f32 {
+    (time.as_secs_f32() * 100.0).round() / 100.0
+}
 
-impl Read for Until<'_> {
+/// A socket with one deadline for all its reads.
+struct Source<'a> {
+    stream: &'a TcpStream,
+    deadline: Instant,
+    /// How many more there may be, once we are leaving.
+    last_reads: Cell<Option<u8>>,
+}
+
+impl Source<'_> {
+    /// Only what has arrived is still read: one read for that, and one for a close behind it.
+    fn leave(&self) -> io::Result<()> {
+        self.last_reads.set(self.last_reads.get().or(Some(2)));
+        self.stream.set_nonblocking(true)
+    }
+}
+
+impl Read for &Source<'_> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        let left = self.1.saturating_duration_since(Instant::now());
-        if left.is_zero() {
-            return Err(ErrorKind::TimedOut.into());
+        let left = self.deadline.saturating_duration_since(Instant::now());
+        if left.is_zero() || self.last_reads.get() == Some(0) {
+            return Err(ErrorKind::WouldBlock.into());
         }
+        self.last_reads
+            .set(self.last_reads.get().map(|count| count - 1));
+        let mut stream = self.stream;
         // macOS refuses this once the peer has closed, and then the read does not block.
-        let _ = self.0.set_read_timeout(Some(left));
-        self.0.read(bytes)
+        let _ = stream.set_read_timeout(Some(left));
+        stream.read(bytes)
     }
 }

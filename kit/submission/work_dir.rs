@@ -6,6 +6,7 @@ use super::{
 use crate::outcome::NotPassed;
 use crate::process::{MAX_OUTPUT_MIB, Output, Process};
 use crate::{parallel, random::Random, text};
+use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
@@ -229,13 +230,15 @@ impl WorkDir {
                     continue;
                 }
                 // A file that we have only just copied is as new, by the clock, as one that it wrote.
-                let original = self
-                    .site()
-                    .scratch
-                    .join("master")
-                    .join(&path)
-                    .symlink_metadata();
-                if original.is_ok_and(|original| copies::is_same(&original, &about)) {
+                let original = self.site().scratch.join("master").join(&path);
+                let as_it_came = original
+                    .symlink_metadata()
+                    .ok()
+                    .filter(fs::Metadata::is_file);
+                if as_it_came
+                    .as_ref()
+                    .is_some_and(|as_it_came| copies::is_same(as_it_came, &about))
+                {
                     continue;
                 }
                 if about.len() > allowance {
@@ -255,9 +258,17 @@ impl WorkDir {
                 );
                 if !self.planted.contains(&file) {
                     let name = as_seen(&path);
+                    let is_small =
+                        as_it_came.is_some_and(|about| about.len() <= MAX_WRITTEN_MIB << 20);
+                    let before = if is_small {
+                        fs::read(original)?
+                    } else {
+                        Vec::new()
+                    };
+                    let added = new_lines(&file.1, &String::from_utf8_lossy(&before));
                     written.push(Written {
                         place: format!("the file {name}"),
-                        text: format!("{name}\n{}", file.1),
+                        text: format!("{name}\n{added}"),
                     });
                 }
             }
@@ -300,6 +311,14 @@ impl WorkDir {
             app,
         ]
     }
+}
+
+/// What a program has added to a file that it was handed in with.
+fn new_lines(text: &str, before: &str) -> String {
+    let old: HashSet<&str> = before.split_inclusive('\n').collect();
+    text.split_inclusive('\n')
+        .filter(|line| !old.contains(line))
+        .collect()
 }
 
 /// A path in a work folder, as the submission would write it.

@@ -4,19 +4,22 @@ use super::matcher::Matcher;
 use super::observed::Observed;
 use super::subject::{Holds, Key, Look};
 use super::{Expectation, Expected, Topic};
+use crate::endpoint::mock::Call;
 use crate::outcome::{CheckOutcome, NotPassed, fail};
 use crate::probes::canary::{self, Canary};
 use crate::probes::exchange::Exchange;
 use crate::probes::program::{Program, SETTLE_TIME};
 use crate::process::wait_until;
 use serde_json::Value;
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 /// Of the steps that a failure's evidence lists.
 const MAX_TOLD: usize = 20;
 
 pub struct Scene<'t> {
     pub program: Program<'t>,
+    /// Those before the last `endpoint` step, which the model has forgotten.
+    pub earlier_calls: Vec<Call>,
     /// Those of the last `send`.
     pub responses: Vec<Exchange>,
     run: Option<Exchange>,
@@ -33,6 +36,7 @@ impl<'t> Scene<'t> {
     pub fn new(program: Program<'t>) -> Scene<'t> {
         Scene {
             program,
+            earlier_calls: Vec::new(),
             responses: Vec::new(),
             run: None,
             is_run_last: false,
@@ -87,6 +91,13 @@ impl<'t> Scene<'t> {
             Some(exchange) => exchange.sent.clone(),
             None => "the start command".to_owned() + &self.program.circumstances(&[]),
         };
+        if self.answers().len() > 1 {
+            sent += &format!(
+                "\nas one of {} at once, {}",
+                self.answers().len(),
+                self.statuses()
+            );
+        }
         // The last request and what the endpoint does are said above.
         if self.story.len() > 1 + usize::from(self.program.has_own_script()) {
             sent += "\nthe steps so far:";
@@ -96,6 +107,20 @@ impl<'t> Scene<'t> {
             }
         }
         sent
+    }
+
+    fn statuses(&self) -> String {
+        let mut counts = BTreeMap::new();
+        for exchange in self.answers() {
+            let status = exchange.status().map(|status| status.to_string());
+            *counts
+                .entry(status.unwrap_or("no response".into()))
+                .or_insert(0) += 1;
+        }
+        let each = counts
+            .iter()
+            .map(|(status, count)| format!("{count} got {status}"));
+        format!("of which {}", Vec::from_iter(each).join(" and "))
     }
 
     /// The value to be saved as `name`.
@@ -161,8 +186,11 @@ impl<'t> Scene<'t> {
         let mut received = format!("{name} {}", observed.describe());
         if let Observed::Encoded(_) = observed {
             return Err(NotPassed::Review(format!(
-                "Is it so that {expected}?\n{received}"
+                "The grader could not judge this: {expected}.\n{received}"
             )));
+        }
+        if subject.name == "every_call" {
+            received += &format!(", in call {}", index + 1);
         }
         let exchange = match subject.look {
             Look::Response(_) => self.responses.get(*index),
@@ -241,7 +269,10 @@ impl<'t> Scene<'t> {
     }
 
     fn judge_time(&self, limit: Duration) -> CheckOutcome {
-        let is_late = |exchange: &&Exchange| !exchange.has_ended() || exchange.took > limit;
+        let is_late = |exchange: &&Exchange| {
+            let has_come = exchange.has_ended() || exchange.response().is_some();
+            !has_come || exchange.took > limit
+        };
         let Some(late) = self.answers().iter().find(is_late) else {
             return Ok(());
         };

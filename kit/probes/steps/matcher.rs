@@ -57,7 +57,7 @@ pub static CONDITIONS: [Condition; 17] = [
     row(
         "not",
         Takes::Same,
-        "is there, and it is not so that it",
+        "is there, and is nothing that",
         |seen, given| seen.is_present() && !given.is_met_by(seen),
     ),
     row("one_of", Takes::Choices, "", |seen, given| {

@@ -15,6 +15,7 @@ use crate::outcome::{CheckOutcome, NotPassed, fail};
 use crate::text::clip;
 use judge::Scene;
 use matcher::Matcher;
+use std::io::ErrorKind::{AlreadyExists, NotADirectory};
 use std::thread;
 use std::time::{Duration, Instant};
 use subject::Subject;
@@ -112,6 +113,7 @@ fn take(trial: &Trial, scene: &mut Scene, step: &Step, later: &[Step]) -> CheckO
     match step {
         Step::Endpoint(script) => {
             let script = program.values.script(script);
+            scene.earlier_calls.extend(program.endpoint.calls());
             program.follow(&script)?;
             let entries = Vec::from_iter(script.iter().map(ToString::to_string));
             scene.tell(format!("the endpoint {}", entries.join(", then ")));
@@ -129,14 +131,16 @@ fn take(trial: &Trial, scene: &mut Scene, step: &Step, later: &[Step]) -> CheckO
                 program.set_variable(name, value.as_deref());
             }
             program.restart()?;
-            scene.tell(
-                if *kills {
-                    "SIGKILL, and a new start"
-                } else {
-                    "a new start"
-                }
-                .into(),
-            );
+            let mut told = if *kills {
+                "SIGKILL, and a new start"
+            } else {
+                "a new start"
+            }
+            .to_owned();
+            for (name, _) in variables {
+                told += &format!(", with {name} changed");
+            }
+            scene.tell(told);
         }
         Step::Write(files) => {
             for (path, content) in files {
@@ -173,9 +177,17 @@ fn write(scene: &mut Scene, path: &str, content: Option<&str>) -> CheckOutcome {
         values, work_dir, ..
     } = &mut scene.program;
     let path = values.file(path)?;
-    match content {
-        Some(content) => work_dir.plant(&path, &values.text(content))?,
-        None => work_dir.remove(&path)?,
+    let outcome = match content {
+        Some(content) => work_dir.plant(&path, &values.text(content)),
+        None => work_dir.remove(&path),
+    };
+    match outcome {
+        Err(cause) if matches!(cause.kind(), AlreadyExists | NotADirectory) => {
+            let cause =
+                format!("{path} cannot be written, since its copy has something in the way");
+            return Err(NotPassed::Blocked(cause));
+        }
+        other => other?,
     }
     let done = if content.is_some() {
         "written"

@@ -77,7 +77,7 @@ impl Observed {
             Observed::Json(value) => format!("is {}", clip(&value.to_string(), 300)),
             Observed::Unreadable(why) => format!("cannot be read, because {why}"),
             Observed::Encoded(name) => {
-                format!("is in the encoding {name}, which the grader cannot read")
+                format!("cannot be read, because the body has the encoding {name}")
             }
         }
     }

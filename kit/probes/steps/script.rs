@@ -1,6 +1,6 @@
 //! The `script` step: a program of the packet's own judges, and its last line is the outcome.
 
-use super::{ScriptPlan, judge::Scene};
+use super::{ScriptPlan, judge::Scene, subject::has_stack_trace};
 use crate::endpoint::mock::Call;
 use crate::outcome::{CheckOutcome, NotPassed, fail};
 use crate::probes::{exchange::Exchange, trial::Trial};
@@ -13,13 +13,17 @@ pub fn run(trial: &Trial, scene: &mut Scene, plan: &ScriptPlan) -> CheckOutcome 
         let address = scene.program.server()?.address;
         env.push(("BASE_URL".into(), format!("http://{address}")));
     }
-    let stdin = scene
-        .answers()
-        .first()
-        .map(Exchange::body)
-        .unwrap_or_default();
+    let answer = scene.answers().first();
+    if let Some(name) = answer.and_then(|answer| answer.response()?.foreign_encoding()) {
+        return Err(NotPassed::Review(format!(
+            "The script at line {} was not run, because the response has the encoding {name}.",
+            plan.line
+        )));
+    }
+    let stdin = answer.map(Exchange::body).unwrap_or_default();
     let program = &scene.program;
-    let calls = Value::from_iter(program.endpoint.calls().iter().map(as_json)).to_string();
+    let calls = [scene.earlier_calls.clone(), program.endpoint.calls()].concat();
+    let calls = Value::from_iter(calls.iter().map(as_json)).to_string();
     let words = plan
         .command
         .iter()
@@ -43,19 +47,25 @@ pub fn run(trial: &Trial, scene: &mut Scene, plan: &ScriptPlan) -> CheckOutcome 
         .unwrap_or_default()
         .trim();
     let (word, why) = last_line.split_once(':').unwrap_or_default();
-    match (output.code(), word) {
-        (Some(0), _) if last_line == "pass" => Ok(()),
-        (Some(_), "fail") => Err(fail(
-            &scene.sent(),
-            &format!("{name} passes it"),
-            &clip(why.trim(), 2000),
-        )),
-        (Some(_), "review") => Err(NotPassed::Review(clip(why.trim(), 2000))),
-        _ => Err(NotPassed::Trouble(format!(
-            "{name} did not end in pass, fail: WHY or review: WHY, which is no fault of the submission: {}",
-            output.summary()
-        ))),
-    }
+    // An author may well exit 1 after a fail, so that alone is no crash.
+    let fault = match (output.status, output.code(), word) {
+        (None, ..) => format!("did not end within {} ms", plan.timeout.as_millis()),
+        (_, Some(0), _) if last_line == "pass" => return Ok(()),
+        (_, None, _) => "crashed".into(),
+        (_, Some(code), _) if code > 1 || (code == 1 && has_stack_trace(&output)) => {
+            "crashed".into()
+        }
+        (.., "fail") => {
+            let expected = format!("{name} passes it");
+            return Err(fail(&scene.sent(), &expected, &clip(why.trim(), 2000)));
+        }
+        (.., "review") => return Err(NotPassed::Review(clip(why.trim(), 2000))),
+        _ => "must end in fail: WHY or review: WHY, or in pass and exit 0".into(),
+    };
+    Err(NotPassed::Trouble(format!(
+        "{name} {fault}, which is no fault of the submission: {}",
+        output.summary()
+    )))
 }
 
 fn as_json(call: &Call) -> Value {

@@ -82,7 +82,7 @@ pub static SUBJECTS: [Subject; 26] = [
     row("exit", &[], Number, "the exit code", Look::Run(|run| run.code().map(Value::from).into())),
     row("stdout", &[], Anything, "stdout", Look::Run(|run| run.stdout.clone().into())),
     row("stderr", &[], Anything, "stderr", Look::Run(|run| run.stderr.clone().into())),
-    row("stack_trace", &[], Flag, "whether it prints a stack trace", Look::Run(stack_trace)),
+    row("stack_trace", &[], Flag, "whether it prints a stack trace", Look::Run(|run| json!(has_stack_trace(run)).into())),
     row("call", &[Pointer], Anything, "{} in the last call to the model", Look::LastCall(in_call)),
     row("call_path", &[], Anything, "the path of the last call to the model", Look::LastCall(call_path)),
     row("call_headers", &[Header], Anything, "the header {} of the last call to the model", Look::LastCall(call_header)),
@@ -212,15 +212,19 @@ fn statuses(exchanges: &[Exchange], status: &str) -> Observed {
 }
 
 fn distinct(exchanges: &[Exchange], pointer: &str) -> Observed {
-    let mut values = Vec::new();
+    let (mut values, mut unreadable) = (Vec::new(), 0);
     for exchange in exchanges {
         match in_answer(exchange, pointer) {
             Observed::Json(value) if !values.iter().any(|other| is_same(other, &value)) => {
                 values.push(value)
             }
             encoded @ Observed::Encoded(_) => return encoded,
+            Observed::Unreadable(_) => unreadable += 1,
             _ => {}
         }
+    }
+    if unreadable == exchanges.len() {
+        return Observed::Unreadable("no response is JSON");
     }
     json!(values.len()).into()
 }
@@ -229,13 +233,13 @@ fn crashed(program: &mut Program) -> Observed {
     json!(program.has_crashed()).into()
 }
 
-fn stack_trace(run: &Output) -> Observed {
+pub fn has_stack_trace(run: &Output) -> bool {
     // Node's and Java's frames end in a line's number, which prose with "at" in it does not.
     let is_frame = |line: &str| {
         line.contains("    at ") && line.trim_end_matches(')').ends_with(char::is_numeric)
     };
     let text = run.text();
-    json!(text.lines().any(is_frame) || mentions(&text, &TRACE_SIGNS)).into()
+    text.lines().any(is_frame) || mentions(&text, &TRACE_SIGNS)
 }
 
 fn in_call(call: &HttpMessage, pointer: &str) -> Observed {

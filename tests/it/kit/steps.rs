@@ -16,6 +16,7 @@ copy) cat "$2" ;;
 encode) printf 'Basic %s' "$(printf 'a:%s' "$2" | base64)" >"$HOME/seen" ;;
 trace) echo 'Traceback (most recent call last):' >&2; exit 3 ;;
 slow) exec sleep 30 ;;
+grow) echo ": $2" >>go.sh ;;
 say) printf %s "$2" ;;
 esac
 "#;
@@ -120,6 +121,14 @@ fn a_commands_expectations_hold_and_miss() {
                 r#"run: {args: [encode, "${secret}"]}, expect: {never_written: ["${secret}"]}"#,
             ),
             ("pass", "run: {}, expect: {never_written: [z9]}"),
+            (
+                "pass",
+                "run: {args: [grow, z9]}, expect: {never_written: [Traceback]}",
+            ),
+            (
+                "fail",
+                "run: {args: [grow, z9]}, expect: {never_written: [z9]}",
+            ),
             (
                 "fail",
                 "run: {args: [trace]}, expect: {exit: 3, stack_trace: false}",
@@ -334,6 +343,7 @@ fn a_scripts_last_line_decides() {
         ("pass", script(sees_all)),
         ("fail", script("echo pass; echo fail: it is out of order")),
         ("review", script("echo review: look at it")),
+        ("fail", script("echo fail: it is out of order; exit 1")),
         (
             "fail",
             script("echo review: look at it") + ", expect: {exit: 1}",
@@ -349,7 +359,12 @@ fn a_scripts_last_line_decides() {
     );
 
     let checks = folder.read("p/CHECKS.yml");
-    for broken in ["echo passed", "echo pass; exit 1", "no-such-program"] {
+    for broken in [
+        "echo passed",
+        "echo pass; exit 1",
+        "no-such-program",
+        "echo fail: x; echo panicked at y >&2; exit 1",
+    ] {
         folder.write(
             "p/CHECKS.yml",
             checks.replace("echo pass; echo fail: it is out of order", broken),
@@ -372,6 +387,8 @@ fn crowds_polls_and_crashes_hold_and_miss() {
         ("pass", format!(r#"{crowd}, expect: {{statuses: {{"200": 20, "503": 0}}, distinct: {{/text: 20, /route: 1, /none: 0}}, peak_calls: {{min: 2, max: 16}}, open_calls: 0, every_call: {{/prompt: {{starts_with: a}}}}}}, save: {{first: {{json: /text}}}}, send: {{json: {{prompt: 'a "1"'}}}}, expect: {{json: {{/text: "${{first}}"}}, body: {{contains: re}}}}"#)),
         ("fail", format!(r#"{crowd}, expect: {{json: {{/text: {{lacks: "17"}}}}}}"#)),
         ("fail", format!(r#"{crowd}, expect: {{every_call: {{/prompt: {{lacks: "17"}}}}}}"#)),
+        ("pass", r#"send: {}, endpoint: [ok], send: {}, script: {run: [sh, -c, '[ $(grep -o headers "$CALLS" | wc -l) = 2 ] && echo pass']}"#.into()),
+        ("blocked", r#"endpoint: [{text: receipts}], send: {}, save: {x: {json: /text}}, write: {"${x}": a}, expect: {status: 200}"#.into()),
         ("pass", "endpoint: [401, 401, ok], send: {until: {status: 200}}, expect: {calls: 3}".into()),
         ("fail", "endpoint: [401], send: {until: {status: 200}, timeout_ms: 500}".into()),
         ("pass", "endpoint: [hang], send: {leave: {ms: 700}}, expect: {status: {present: false}, ended: false, open_calls: 1}, start: {kill: true}, expect: {open_calls: 0, crashed: false}".into()),
@@ -439,6 +456,22 @@ checks:
             (
                 "pass",
                 r#"send: {path: /lines}, expect: {events: {"": [1, [2]]}}"#,
+            ),
+            (
+                "pass",
+                r#"send: {path: "/lines?open", leave: {events: 1}}, expect: {ended: true}"#,
+            ),
+            (
+                "pass",
+                r#"send: {path: "/events?open", leave: {events: 1}}, expect: {ended: false, within_ms: 9000}"#,
+            ),
+            (
+                "fail",
+                "send: {times: 2}, expect: {distinct: {/a: {max: 1}}}",
+            ),
+            (
+                "review",
+                "send: {path: /packed}, script: {run: [echo, pass]}",
             ),
             (
                 "review",
