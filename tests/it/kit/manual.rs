@@ -57,19 +57,21 @@ fn the_samples_pass_the_references_examples() {
     let mut files: Vec<String> = Vec::new();
     for block in blocks("docs/checks.md") {
         assert_eq!(block.language, "yaml");
-        if block.text.starts_with("version:") {
+        if block.text.starts_with("version:") || block.text.starts_with("# hidden/") {
             files.push(String::new());
         }
         *files.last_mut().unwrap() += &block.text;
     }
-    assert_eq!(files.len(), 2);
-    for (checks, sample) in files
+    let [server, hidden, command] = &files[..] else {
+        panic!("{files:?}");
+    };
+    let folders = [packet(server), packet(command)];
+    folders[0].write("p/hidden/CHECKS.yml", hidden);
+    for (folder, sample) in folders
         .iter()
         .zip([PROXY, env!("CARGO_BIN_EXE_bound-client")])
     {
-        let ran = packet(checks)
-            .takehome(&["verify", "p", "--run", sample])
-            .exits(0);
+        let ran = folder.takehome(&["verify", "p", "--run", sample]).exits(0);
         assert!(!ran.stdout.contains("a person decides"), "{}", ran.stdout);
     }
 }
