@@ -183,12 +183,12 @@ impl HttpRequest {
         let start = Instant::now();
         stream.set_write_timeout(Some(patience))?;
         stream.write_all(self.as_sent(address).as_bytes())?;
-        let source = Source {
+        let incoming = Incoming {
             stream: &stream,
             deadline: start + patience,
             last_reads: Cell::new(None),
         };
-        let mut reader = BufReader::new((&source).take(MAX_MESSAGE_BYTES));
+        let mut reader = BufReader::new((&incoming).take(MAX_MESSAGE_BYTES));
         let mut message = HttpMessage::read_head(&mut reader)?;
         while message.status() / 100 == 1 {
             message = HttpMessage::read_head(&mut reader)?;
@@ -200,7 +200,7 @@ impl HttpRequest {
                 first_event.get_or_insert(start.elapsed());
             }
             match self.leave {
-                Some(Leave::AfterEvents(count)) if events.whole.len() >= count => source.leave(),
+                Some(Leave::AfterEvents(count)) if events.whole.len() >= count => incoming.leave(),
                 _ => Ok(()),
             }
         };
@@ -211,7 +211,7 @@ impl HttpRequest {
         let unfinished = match body.map_err(|error| (error.kind(), error)) {
             _ if reader.get_ref().limit() == 0 => Some("is over 4 MiB".to_owned()),
             Ok(()) => None,
-            Err((ErrorKind::WouldBlock, _)) if source.last_reads.get().is_some() => {
+            Err((ErrorKind::WouldBlock, _)) if incoming.last_reads.get().is_some() => {
                 Some("was open when we left".into())
             }
             Err((ErrorKind::WouldBlock | ErrorKind::TimedOut, _)) => {
@@ -239,14 +239,14 @@ fn seconds(time: Duration) -> f32 {
 }
 
 /// A socket with one deadline for all its reads.
-struct Source<'a> {
+struct Incoming<'a> {
     stream: &'a TcpStream,
     deadline: Instant,
     /// How many more there may be, once we are leaving.
     last_reads: Cell<Option<u8>>,
 }
 
-impl Source<'_> {
+impl Incoming<'_> {
     /// Only what has arrived is still read: one read for that, and one for a close behind it.
     fn leave(&self) -> io::Result<()> {
         self.last_reads.set(self.last_reads.get().or(Some(2)));
@@ -254,7 +254,7 @@ impl Source<'_> {
     }
 }
 
-impl Read for &Source<'_> {
+impl Read for &Incoming<'_> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         let left = self.deadline.saturating_duration_since(Instant::now());
         if left.is_zero() || self.last_reads.get() == Some(0) {
