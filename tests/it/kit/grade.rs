@@ -202,6 +202,8 @@ fn the_submission_sees_none_of_the_reviewers_variables() {
         "a",
         "--packet",
         "status-budget",
+        "--sandbox",
+        "auto",
         "--run",
         "echo \"<$REVIEWERS_KEY>\"; false",
     ]));
