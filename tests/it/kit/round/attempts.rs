@@ -10,7 +10,10 @@ fn the_same_files_keep_their_marks_wherever_they_lie() {
     folder.sh("mkdir later; cp -R a17 later; touch later/a17/run.sh; tar -czf a17.tgz a17");
     for path in ["a17", "later/a17", "a17.tgz"] {
         let ran = grade(&folder, &[path]).exits(0);
-        let notes = ran.stderr.lines().filter(|line| !line.contains("sandbox"));
+        let notes = ran
+            .stderr
+            .lines()
+            .filter(|line| !line.contains("bubblewrap"));
         assert_eq!(notes.count(), 1, "{}", ran.stderr);
         assert_eq!(column(&folder, "points"), "a17=10");
     }
