@@ -24,6 +24,16 @@ pub struct Proof {
     pub received: String,
 }
 
+impl Proof {
+    pub fn labelled(&self) -> [(&'static str, &str); 3] {
+        [
+            ("sent", &self.sent),
+            ("expected", &self.expected),
+            ("received", &self.received),
+        ]
+    }
+}
+
 impl NotPassed {
     pub fn reason(&self) -> String {
         match self {

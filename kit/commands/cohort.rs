@@ -81,7 +81,7 @@ impl Cohort<'_> {
 
     /// A logged call must be that of the name under which the round will file it.
     fn other_name(&self, result: &GradeResult) -> Result<Option<String>, Quit> {
-        let has_call = result.provenance.call.is_some() && !self.args.has("--name");
+        let has_call = result.call.is_some() && !self.args.has("--name");
         let Some(round) = self.round.as_ref().filter(|_| has_call) else {
             return Ok(None);
         };

@@ -100,9 +100,12 @@ pub fn read_options(
     let (out, record) = round.unzip();
     let packet = packet(args, record)?;
     let only = only(args, &packet)?;
-    let implied = out.map(|out| round::packet::flags_for(&packet, out.as_ref()));
-    let implied = implied.unwrap_or_default();
-    let mut options = options::read(args, packet, jobs, &implied, is_sandboxed)?;
+    let mut options = options::read(args, packet, jobs, is_sandboxed)?;
+    if let Some(out) = out {
+        let mut implied = round::packet::flags_for(&options.packet, out.as_ref());
+        implied.retain(|(flag, _)| !args.has(flag));
+        options.flags.splice(..0, implied);
+    }
     let attempts = record.iter().flat_map(|record| record.counting());
     let stored = Vec::from_iter(attempts.map(|attempt| &attempt.result));
     let is_named = args.has("--packet") || !stored.is_empty();

@@ -3,14 +3,23 @@
 use super::{Quit, args::Args};
 use crate::grading::{Options, machine, machine::Machine, packet_copies};
 use crate::packet::{Packet, files::HIDDEN};
-use crate::submission::GivenCommands;
 use crate::submission::sandbox::{self, BuildNetwork, Limits, Sandbox};
 use crate::text;
 use crate::{parallel, random::Random};
 
 /// The flags that a repeat of one row needs again.
-const REPEATED: &str = "--packet --rubric --run --build --sandbox --build-network --max-memory \
-    --max-disk --access-log --name";
+const REPEATED: [&str; 10] = [
+    "--packet",
+    "--rubric",
+    "--run",
+    "--build",
+    "--sandbox",
+    "--build-network",
+    "--max-memory",
+    "--max-disk",
+    "--access-log",
+    "--name",
+];
 
 /// How many of `count` submissions are graded at once.
 pub fn jobs(args: &Args, count: usize) -> Result<usize, Quit> {
@@ -19,20 +28,10 @@ pub fn jobs(args: &Args, count: usize) -> Result<usize, Quit> {
     Ok(jobs.min(count).min(machine::room_for_checks()).max(1))
 }
 
-/// `implied` has the flags that a round stood in for.
-pub fn read(
-    args: &Args,
-    packet: Packet,
-    jobs: usize,
-    implied: &[(&str, String)],
-    is_sandboxed: bool,
-) -> Result<Options, Quit> {
-    let mut repeated_flags = Vec::new();
-    for flag in REPEATED.split(' ') {
-        let implied = implied.iter().find(|implied| implied.0 == flag);
-        if let Some(value) = args.get(flag).or(implied.map(|implied| implied.1.as_str())) {
-            repeated_flags.push((flag.to_owned(), value.to_owned()));
-        }
+pub fn read(args: &Args, packet: Packet, jobs: usize, is_sandboxed: bool) -> Result<Options, Quit> {
+    let mut flags = Vec::new();
+    for flag in REPEATED {
+        flags.extend(args.get(flag).map(|value| (flag.into(), value.into())));
     }
     let machine = Machine::watch().map_err(Quit::Trouble)?;
     packet_copies::write(&packet, &machine.folder.path).map_err(Quit::Trouble)?;
@@ -45,7 +44,7 @@ pub fn read(
     }
     private.extend(left_out.clone());
     let seed = args.number("--seed", 0..=u64::MAX)?;
-    let mut options = Options {
+    Ok(Options {
         seed: seed.unwrap_or(Random::fresh().below(1_000_000)),
         threads: (machine::room_for_checks().min(10 * parallel::cores()) / jobs).clamp(1, 8),
         machine,
@@ -65,11 +64,8 @@ pub fn read(
         only: None,
         wanted_digest: None,
         packet: packet.into(),
-        given: GivenCommands::new(None, None),
-        repeated_flags,
-    };
-    options.set_commands(args.get("--run"), args.get("--build"));
-    Ok(options)
+        flags,
+    })
 }
 
 fn limits(args: &Args) -> Result<Limits, Quit> {

@@ -63,7 +63,7 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
 fn again(round: &Round, attempt: &Attempt, mut options: Options) -> Result<(), Quit> {
     let old = &attempt.result;
     let (name, typed) = (old.submission.clone(), old.source.clone());
-    if old.provenance.digest.is_none() {
+    if old.digest.is_none() {
         let remedy = format!("grade its files with --name {}", quoted(&name));
         return Err(format!("it has no digest by which to know them, so {remedy}").into());
     }
@@ -73,12 +73,11 @@ fn again(round: &Round, attempt: &Attempt, mut options: Options) -> Result<(), Q
         };
         if value.contains(MASK) {
             return Err(format!("its {flag} held a credential, which was not stored").into());
-        } else if options.repeated_flags.iter().all(|given| given.0 != flag) {
-            options.repeated_flags.push((flag.into(), value.into()));
+        } else if options.flag(flag).is_none() {
+            options.flags.push((flag.into(), value.into()));
         }
     }
-    options.set_commands(old.flag("--run"), old.flag("--build"));
-    (options.seed, options.wanted_digest) = (old.seed, old.provenance.digest.clone());
+    (options.seed, options.wanted_digest) = (old.seed, old.digest.clone());
     let path = operands::resolve(&typed)?;
     let mut graded = grading::grade(&Source { name, path, typed }, &options);
     if let Some(error) = graded.result.error {

@@ -7,7 +7,7 @@ use crate::packet::rules::Rules;
 use crate::probes::trial::{Footnotes, Trial};
 use crate::probes::{kept::Kept, logged_call::Lookup, steps};
 use crate::{random::Random, result::IssuedCall, submission::Submission, text::safe};
-use std::sync::{Arc, Mutex, atomic::AtomicBool};
+use std::sync::{Arc, Mutex};
 
 pub struct Job<'a> {
     pub rules: &'a Rules,
@@ -22,8 +22,6 @@ pub struct Job<'a> {
 pub struct Try<'c> {
     pub check: &'c Check,
     pub outcome: CheckOutcome,
-    /// Whether what it saw last was a wait that ran out, or a time that was measured.
-    pub depends_on_time: bool,
     pub footnotes: Footnotes,
 }
 
@@ -67,7 +65,6 @@ impl Job<'_> {
 
     fn try_once<'c>(&self, check: &'c Check, random: Random, kept: Option<&Kept>) -> Try<'c> {
         let footnotes = Mutex::default();
-        let depends_on_time = AtomicBool::new(false);
         let trial = Trial {
             submission: &self.submission,
             exercise: &check.exercise,
@@ -77,7 +74,6 @@ impl Job<'_> {
             seed: self.seed,
             random,
             kept,
-            depends_on_time: &depends_on_time,
             footnotes: &footnotes,
         };
         let outcome = match &check.method {
@@ -88,7 +84,6 @@ impl Job<'_> {
         Try {
             check,
             outcome: mishap.map_or(outcome, |cause| Err(Trouble(cause))),
-            depends_on_time: depends_on_time.into_inner(),
             footnotes: footnotes.into_inner().expect("no panic"),
         }
     }
@@ -99,7 +94,6 @@ impl<'c> Try<'c> {
         Try {
             check,
             outcome,
-            depends_on_time: false,
             footnotes: Footnotes::default(),
         }
     }

@@ -16,7 +16,7 @@ use crate::endpoint::access_log::AccessLog;
 use crate::outcome::NotPassed::Trouble;
 use crate::packet::{Packet, checks::Check};
 use crate::probes::{logged_call::Lookup, masker::Masker};
-use crate::result::{GradeResult, Provenance, StartedWith};
+use crate::result::{GradeResult, StartedWith};
 use crate::scratch::Scratch;
 use crate::submission::hand_in::{Document, HandIn};
 use crate::submission::sandbox::{Sandbox, Watch};
@@ -31,7 +31,6 @@ pub struct Options {
     pub packet: Arc<Packet>,
     /// Whether it is the default one, and nobody has asked for it.
     pub is_packet_assumed: bool,
-    pub given: GivenCommands,
     pub seed: u64,
     /// Checks at once, for each submission.
     pub threads: usize,
@@ -46,11 +45,11 @@ pub struct Options {
     /// Files with another digest are not run.
     pub wanted_digest: Option<String>,
     /// The flags that a repeat of one row needs again, with their values.
-    pub repeated_flags: Vec<(String, String)>,
+    pub flags: Vec<(String, String)>,
 }
 
 /// A submission to grade.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Source {
     /// Unique within a run. A round may file it under another.
     pub name: String,
@@ -60,6 +59,7 @@ pub struct Source {
     pub typed: String,
 }
 
+#[derive(Default)]
 pub struct Graded {
     pub result: GradeResult,
     /// The names of the rubric and the checks, where the submission has its own that differ from ours.
@@ -73,9 +73,7 @@ pub struct Graded {
 pub fn grade(source: &Source, options: &Options) -> Graded {
     let mut graded = Graded {
         result: blank_result(source, options),
-        differing_copies: Vec::new(),
-        other_packet: None,
-        copy: HandInTexts::default(),
+        ..Graded::default()
     };
     let start = Instant::now();
     let mut examined = examine(source, options, &mut graded);
@@ -84,12 +82,14 @@ pub fn grade(source: &Source, options: &Options) -> Graded {
         examined = examine(source, options, &mut graded);
     }
     if let Err(cause) = &examined {
-        graded.result.error = Some(safe(cause));
+        graded.result.error = Some(cause.clone());
         let tries = Try::spoiled(&options.wanted_checks(), cause);
         add_criteria(source, options, &tries, &mut graded.result);
     }
     let masker = examined.unwrap_or_default();
-    graded.result.change_texts(|text| masker.mask("", text));
+    graded
+        .result
+        .change_texts(|text| masker.mask("", &safe(text)));
     graded
 }
 
@@ -113,7 +113,7 @@ fn examine(source: &Source, options: &Options, graded: &mut Graded) -> Result<Ma
 
     let result = &mut graded.result;
     result.error = watch.stopped();
-    result.provenance.call = job.issued_call(&options.wanted_checks());
+    result.call = job.issued_call(&options.wanted_checks());
     add_criteria(source, options, &tries, result);
     let notes = job.submission.hand_in().notes();
     let findings = job.rules.checks.findings.iter();
@@ -123,7 +123,7 @@ fn examine(source: &Source, options: &Options, graded: &mut Graded) -> Result<Ma
     let shown = tries.iter().flat_map(|made| &made.footnotes.documents);
     let paths = shown.chain(notes.iter().map(|document| &document.path));
     let (copy, masker) = HandInTexts::of(&job.submission, &Vec::from_iter(paths.cloned()));
-    result.provenance.notes_digest = copy.notes_digest();
+    result.notes_digest = copy.notes_digest();
     graded.copy = copy;
     Ok(masker)
 }
@@ -135,16 +135,17 @@ fn prepare(
     watch: &Watch,
     graded: &mut Graded,
 ) -> Result<Submission, String> {
-    let site = Site {
+    let given = GivenCommands::new(options.flag("--run"), options.flag("--build"));
+    let mut site = Site {
         scratch: watch.scratch.clone(),
         sandbox: options.sandbox.clone(),
         handed_out: options.packet.files.handed_out_texts(),
         run_folder: options.machine.folder.path.clone(),
         mishaps: Default::default(),
     };
+    site.sandbox.lent = given.files_named();
     let (start, hand_in) = (Instant::now(), site.hand_in_path());
-    graded.result.provenance.commit =
-        submission::unpack(&options.given, &source.path, &hand_in, &options.left_out)?;
+    graded.result.commit = submission::unpack(&given, &source.path, &hand_in, &options.left_out)?;
     if options.is_packet_assumed
         && let Some(name) = options.packet.other_name_in(&hand_in)
     {
@@ -152,18 +153,17 @@ fn prepare(
         return Err("it answers another packet".into());
     }
     let digest = HandIn::of(&site).digest();
-    graded.result.provenance.digest =
-        Some(digest.map_err(|cause| format!("cannot read its files: {cause}"))?);
-    if options.wanted_digest.is_some() && options.wanted_digest != graded.result.provenance.digest {
+    graded.result.digest = Some(digest.map_err(|cause| format!("cannot read its files: {cause}"))?);
+    if options.wanted_digest.is_some() && options.wanted_digest != graded.result.digest {
         return Err(format!("{} now has other files", source.typed));
     }
     graded.differing_copies = options.packet.differing_copies(&hand_in);
-    let mut submission = machine::beside_others(|| Submission::build(site, &options.given));
+    let mut submission = machine::beside_others(|| Submission::build(site, &given));
     if let Ok(built) = &submission.runnable {
         graded.result.start = Some(StartedWith {
-            command: safe(&built.run),
+            command: built.run.clone(),
             folder: safe(&built.folder),
-            runtime: built.runtime.as_deref().map(safe),
+            runtime: built.runtime.clone(),
         });
         return Ok(submission);
     }
@@ -179,13 +179,12 @@ fn prepare(
 fn add_criteria(source: &Source, options: &Options, tries: &[Try], result: &mut GradeResult) {
     for made in tries {
         if let Err(Trouble(cause)) = &made.outcome {
-            result.error.get_or_insert(safe(cause));
+            result.error.get_or_insert(cause.clone());
         }
     }
     let rules = &options.packet.rules;
     for item in rules.rubric.items().filter(|one| options.asks_for(&one.id)) {
-        let repeat = safe(&options.repeat(source, &item.id));
-        let criterion = score::criterion(item, rules, tries, repeat);
+        let criterion = score::criterion(item, rules, tries, options.repeat(source, &item.id));
         match item.weight {
             Some(_) => result.rows.push(criterion),
             None => result.gates.push(criterion),
@@ -196,40 +195,29 @@ fn add_criteria(source: &Source, options: &Options, tries: &[Try], result: &mut 
 fn blank_result(source: &Source, options: &Options) -> GradeResult {
     let rules = &options.packet.rules;
     let rubric = &rules.rubric;
-    let flags = options.repeated_flags.iter();
-    let flags = flags.map(|(flag, value)| (flag.clone(), safe(value)));
     GradeResult {
         packet: options.packet.name().into(),
         submission: source.name.clone(),
         source: safe(&source.path.to_string_lossy()),
-        provenance: Provenance {
-            graded_at: Some(bounded::timestamp()),
-            checks_digest: Some(rules.checks_digest.clone()),
-            rubric: Some(safe(&rules.rubric_text)),
-            flags: flags.collect(),
-            ..Provenance::default()
-        },
+        graded_at: Some(bounded::timestamp()),
+        checks_digest: Some(rules.checks_digest.clone()),
+        rubric: Some(safe(&rules.rubric_text)),
+        flags: options.flags.iter().cloned().collect(),
         seed: options.seed,
         only: options.only.clone(),
         is_sandboxed: options.sandbox.enabled,
-        start: None,
-        error: None,
         max_points: rubric.max_points,
         bands: rubric.bands.clone(),
         notes: safe(&rubric.notes),
         order: rubric.ids().map(String::from).collect(),
-        rows: Vec::new(),
-        gates: Vec::new(),
-        findings: Vec::new(),
-        undecided: Vec::new(),
+        ..GradeResult::default()
     }
 }
 
 impl Options {
-    /// Takes `--run` and `--build`, and lets the sandbox see the files that they name.
-    pub fn set_commands(&mut self, run: Option<&str>, build: Option<&str>) {
-        self.given = GivenCommands::new(run, build);
-        self.sandbox.lent = self.given.files_named();
+    pub fn flag(&self, name: &str) -> Option<&str> {
+        let (_, value) = self.flags.iter().find(|flag| flag.0 == name)?;
+        Some(value)
     }
 
     /// Whether this row, gate or finding is to be tried.
@@ -264,7 +252,7 @@ impl Options {
 
     fn repeat(&self, source: &Source, id: &str) -> String {
         let mut command = format!("takehome grade {}", quoted(&source.typed));
-        for (flag, value) in &self.repeated_flags {
+        for (flag, value) in &self.flags {
             command += &format!(" {flag} {}", quoted(value));
         }
         format!("{command} --only {} --seed {}", quoted(id), self.seed)

@@ -101,8 +101,8 @@ impl<'a> Schedule<'a> {
             _ if was_short => true,
             Ok(()) | Err(Review(_) | Trouble(_)) => return first,
             Err(_) if !check.is_first && !self.job.rules.is_scored(check) => return first,
-            Err(Fail(_)) if !first.depends_on_time => return first,
-            Err(Blocked(_)) => first.depends_on_time,
+            Err(Fail(_)) if !first.footnotes.depends_on_time => return first,
+            Err(Blocked(_)) => first.footnotes.depends_on_time,
             Err(Fail(_) | Dead(_)) => true,
         };
         let (mut tries, _) = if wants_quiet {

@@ -20,7 +20,7 @@ pub fn criterion(item: &RubricItem, rules: &Rules, tries: &[Try], repeat: String
         // A row that asks for a working program is failed by a dead one. A gate needs more proof.
         let asks_for_life = check.is_first && item.weight.is_some();
         checks.push(CheckResult {
-            remark: footnotes.remark.as_deref().map(safe),
+            remark: footnotes.remark.clone(),
             documents: footnotes.documents.iter().map(|path| safe(path)).collect(),
             rule: safe(&check.rule),
             place: Some(CheckPlace {
@@ -75,16 +75,16 @@ fn evidence(outcome: &CheckOutcome, asks_for_life: bool) -> Evidence {
         Err(NotPassed::Dead(reason)) if asks_for_life => {
             failure("the start command", "a running program", reason)
         }
-        Err(NotPassed::Review(note)) => Evidence::Review(safe(&clip(note, 100_000))),
-        Err(other) => Evidence::Blocked(safe(&other.reason())),
+        Err(NotPassed::Review(note)) => Evidence::Review(clip(note, 100_000)),
+        Err(other) => Evidence::Blocked(other.reason()),
     }
 }
 
 fn failure(sent: &str, expected: &str, received: &str) -> Evidence {
     Evidence::Fail(Proof {
-        sent: safe(&clip(sent, 4000)),
-        expected: safe(&clip(expected, 4000)),
-        received: safe(&clip(received, 4000)),
+        sent: clip(sent, 4000),
+        expected: clip(expected, 4000),
+        received: clip(received, 4000),
     })
 }
 
@@ -93,7 +93,7 @@ fn admission(plan: &FindingPlan, notes: &[Document]) -> Option<String> {
     for Document { path, text } in notes {
         for passage in passages(&without_encoded_data(text)) {
             if mentions(&passage, &signs) {
-                return Some(safe(&format!("{path}: {}", clip(passage.trim(), 800))));
+                return Some(format!("{path}: {}", clip(passage.trim(), 800)));
             }
         }
     }

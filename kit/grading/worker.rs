@@ -4,7 +4,7 @@
 //! the outcomes.
 
 use super::job::{Job, Try};
-use crate::outcome::{NotPassed, Proof};
+use crate::outcome::{NotPassed::*, fail};
 use crate::packet::{checks::Check, files::PacketFiles, rules::Rules};
 use crate::process::{Output, Process};
 use crate::submission::sandbox::{self, BuildNetwork, Limits, Sandbox, View};
@@ -127,31 +127,30 @@ fn paths(fields: JsonObject, name: &str) -> Result<Vec<PathBuf>, String> {
     Ok(fields.texts(name)?.into_iter().map(PathBuf::from).collect())
 }
 
+/// The outcome's kind, its texts, and whether it depends on time.
 fn write_try(made: &Try) -> Value {
-    let (kind, detail) = match &made.outcome {
-        Ok(()) => ("pass", Value::Null),
-        Err(NotPassed::Fail(proof)) => ("fail", proof.to_json()),
-        Err(NotPassed::Review(note)) => ("review", json!(note)),
-        Err(NotPassed::Blocked(reason)) => ("blocked", json!(reason)),
-        Err(NotPassed::Dead(reason)) => ("dead", json!(reason)),
-        Err(NotPassed::Trouble(reason)) => ("trouble", json!(reason)),
+    let (kind, texts) = match &made.outcome {
+        Ok(()) => ("pass", vec![]),
+        Err(Fail(proof)) => ("fail", vec![&proof.sent, &proof.expected, &proof.received]),
+        Err(Review(note)) => ("review", vec![note]),
+        Err(Blocked(reason)) => ("blocked", vec![reason]),
+        Err(Dead(reason)) => ("dead", vec![reason]),
+        Err(Trouble(reason)) => ("trouble", vec![reason]),
     };
-    json!({"kind": kind, "detail": detail, "depends_on_time": made.depends_on_time})
+    json!([kind, texts, made.footnotes.depends_on_time])
 }
 
-fn read_try<'c>(check: &'c Check, line: &str) -> Result<Try<'c>, String> {
-    let line = serde_json::from_str(line).unwrap_or_default();
-    let fields = JsonObject(&line);
-    let outcome = match fields.text("kind")?.as_str() {
-        "pass" => Ok(()),
-        "fail" => Err(NotPassed::Fail(Proof::from_json(fields.object("detail")?)?)),
-        "review" => Err(NotPassed::Review(fields.text("detail")?)),
-        "blocked" => Err(NotPassed::Blocked(fields.text("detail")?)),
-        "dead" => Err(NotPassed::Dead(fields.text("detail")?)),
-        _ => Err(NotPassed::Trouble(fields.text("detail")?)),
+fn read_try<'c>(check: &'c Check, line: &str) -> Option<Try<'c>> {
+    let (kind, texts, depends_on_time): (&str, Vec<String>, _) = serde_json::from_str(line).ok()?;
+    let outcome = match (kind, &texts[..]) {
+        ("pass", []) => Ok(()),
+        ("fail", [sent, expected, received]) => fail(sent, expected, received),
+        ("review", [note]) => Err(Review(note.clone())),
+        ("blocked", [reason]) => Err(Blocked(reason.clone())),
+        ("dead", [reason]) => Err(Dead(reason.clone())),
+        _ => Err(Trouble(texts.concat())),
     };
-    Ok(Try {
-        depends_on_time: fields.flag("depends_on_time")?,
-        ..Try::of(check, outcome)
-    })
+    let mut made = Try::of(check, outcome);
+    made.footnotes.depends_on_time = depends_on_time;
+    Some(made)
 }

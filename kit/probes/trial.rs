@@ -6,7 +6,6 @@ use crate::random::Random;
 use crate::submission::Submission;
 use crate::submission::hand_in::{Document, HandIn};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 pub struct Trial<'a> {
@@ -23,23 +22,23 @@ pub struct Trial<'a> {
     pub random: Random,
     /// For a check that shares its server with others.
     pub kept: Option<&'a Kept>,
-    pub depends_on_time: &'a AtomicBool,
     pub footnotes: &'a Mutex<Footnotes>,
 }
 
-/// What a check that only reads files has to tell beside its outcome.
+/// What a check has to tell beside its outcome.
 #[derive(Clone, Default)]
 pub struct Footnotes {
+    /// Whether what was seen last is a wait that ran out, or a time that we judge. A busy machine
+    /// can cause such a miss, so it is tried again alone.
+    pub depends_on_time: bool,
     pub remark: Option<String>,
     /// The paths of the files that its note quotes.
     pub documents: Vec<String>,
 }
 
 impl Trial<'_> {
-    /// Whether what was seen last is a wait that ran out, or a time that we judge. A busy machine
-    /// can cause such a miss, so it is tried again alone.
     pub fn note_time(&self, depends_on_time: bool) {
-        self.depends_on_time.store(depends_on_time, SeqCst);
+        self.footnotes.lock().expect("no panic").depends_on_time = depends_on_time;
     }
 
     pub fn hand_in(&self) -> HandIn<'_> {

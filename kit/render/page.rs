@@ -129,16 +129,19 @@ fn section(standing: &Standing) -> String {
 }
 
 fn facts(result: &GradeResult) -> String {
-    let (provenance, seed) = (&result.provenance, result.seed);
     let mut facts = format!("{} · attempt {}", result.source, result.attempt());
     for (label, value) in [
-        ("files", provenance.digest.as_deref().map(digest::short)),
-        ("commit", provenance.commit.as_deref().map(digest::short)),
-        ("graded", provenance.graded_at.as_deref()),
+        ("files", result.digest.as_deref().map(digest::short)),
+        ("commit", result.commit.as_deref().map(digest::short)),
+        ("graded", result.graded_at.as_deref()),
     ] {
         facts.extend(value.map(|value| format!(" · {label} {value}")));
     }
-    format!("{facts} · seed {seed} · sandbox {}", result.sandbox())
+    format!(
+        "{facts} · seed {} · sandbox {}",
+        result.seed,
+        result.sandbox()
+    )
 }
 
 /// Open when it needs a person's eye.

@@ -30,7 +30,7 @@ pub fn on(standing: &Standing) -> Vec<String> {
 
 /// Whose token its call carried, where its name does not settle that.
 pub fn on_token(result: &GradeResult, shares_call: bool) -> Option<String> {
-    let call = result.provenance.call.as_ref()?;
+    let call = result.call.as_ref()?;
     let (id, caller) = (&call.request_id, call.candidate.as_ref()?);
     let is_in_doubt = shares_call || !holds_name(&result.submission, caller);
     is_in_doubt.then(|| format!("Its call, {id}, was made with the token of {caller}."))

@@ -1,14 +1,14 @@
 //! A result as JSON, version 1, and back. Only this file knows the names of its fields.
 
 use super::{Band, CheckPlace, CheckResult, Criterion, Evidence, Finding, GradeResult};
-use super::{IssuedCall, Provenance, StartedWith, Status, Undecided};
+use super::{IssuedCall, StartedWith, Status, Undecided};
 use crate::json_object::{JsonObject, without_nulls};
 use crate::outcome::Proof;
 use serde_json::{Value, json};
 
 impl GradeResult {
     pub fn to_json(&self) -> Value {
-        let (provenance, [points, pending, max_points]) = (&self.provenance, self.totals());
+        let [points, pending, max_points] = self.totals();
         let mut result = without_nulls(json!({
             "version": 1,
             "packet": self.packet,
@@ -28,15 +28,15 @@ impl GradeResult {
             "gates": Value::from_iter(self.gates.iter().map(write_criterion)),
             "findings": Value::from_iter(self.findings.iter().map(write_finding)),
             "undecided": Value::from_iter(self.undecided.iter().map(write_undecided)),
-            "digest": provenance.digest,
-            "commit": provenance.commit,
-            "notes_digest": provenance.notes_digest,
-            "attempt": provenance.attempt,
-            "graded_at": provenance.graded_at,
-            "checks_digest": provenance.checks_digest,
-            "rubric": provenance.rubric,
-            "flags": provenance.flags,
-            "call": provenance.call.as_ref().map(write_call),
+            "digest": self.digest,
+            "commit": self.commit,
+            "notes_digest": self.notes_digest,
+            "attempt": self.attempt,
+            "graded_at": self.graded_at,
+            "checks_digest": self.checks_digest,
+            "rubric": self.rubric,
+            "flags": self.flags,
+            "call": self.call.as_ref().map(write_call),
         }));
         result["only"] = json!(self.only);
         if !self.bands.is_empty() {
@@ -52,15 +52,29 @@ impl GradeResult {
         let result = JsonObject(result);
         let order = result.texts("order")?;
         let start = result.optional("start", JsonObject::object)?;
-        // It becomes part of a file's name.
+        let call = result.optional("call", JsonObject::object)?;
+        let flags = serde_json::from_value::<Option<_>>(result.0["flags"].clone());
+        // These two become parts of a file's name.
         if result.text("submission")?.contains('/') {
             return Err("its submission has a / in its name".into());
+        }
+        let digest = result.or_default("digest", JsonObject::text)?;
+        if !digest.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+            return Err("digest must be hexadecimal".into());
         }
         Ok(GradeResult {
             packet: result.text("packet")?,
             submission: result.text("submission")?,
             source: result.text("source")?,
-            provenance: read_provenance(result)?,
+            digest: result.optional("digest", JsonObject::text)?,
+            commit: result.optional("commit", JsonObject::text)?,
+            notes_digest: result.optional("notes_digest", JsonObject::text)?,
+            attempt: result.optional("attempt", JsonObject::whole_number)?,
+            graded_at: result.optional("graded_at", JsonObject::text)?,
+            checks_digest: result.optional("checks_digest", JsonObject::text)?,
+            rubric: result.optional("rubric", JsonObject::text)?,
+            call: call.map(read_call).transpose()?,
+            flags: flags.or(Err("flags must hold texts"))?.unwrap_or_default(),
             seed: result.whole_number("seed")?,
             only: result.optional("only", JsonObject::text)?,
             is_sandboxed: result.text("sandbox")? != "none",
@@ -78,20 +92,6 @@ impl GradeResult {
     }
 }
 
-impl Proof {
-    pub fn to_json(&self) -> Value {
-        Value::from_iter(self.labelled())
-    }
-
-    pub fn from_json(proof: JsonObject) -> Result<Proof, String> {
-        Ok(Proof {
-            sent: proof.text("sent")?,
-            expected: proof.text("expected")?,
-            received: proof.text("received")?,
-        })
-    }
-}
-
 /// Points as they are shown and stored: whole numbers without a point, and no dust from adding
 /// tenths.
 pub fn number(points: f64) -> Value {
@@ -101,29 +101,6 @@ pub fn number(points: f64) -> Value {
     } else {
         json!(points)
     }
-}
-
-fn read_provenance(result: JsonObject) -> Result<Provenance, String> {
-    let digest = result.optional("digest", JsonObject::text)?;
-    // It becomes part of a file's name.
-    let mut digits = digest.iter().flat_map(|digest| digest.bytes());
-    if !digits.all(|digit| digit.is_ascii_hexdigit()) {
-        return Err("digest must be hexadecimal".into());
-    }
-    let flags = serde_json::from_value::<Option<_>>(result.0["flags"].clone());
-    let flags = flags.map_err(|_| "flags must hold texts")?;
-    let call = result.optional("call", JsonObject::object)?;
-    Ok(Provenance {
-        digest,
-        commit: result.optional("commit", JsonObject::text)?,
-        notes_digest: result.optional("notes_digest", JsonObject::text)?,
-        attempt: result.optional("attempt", JsonObject::whole_number)?,
-        graded_at: result.optional("graded_at", JsonObject::text)?,
-        checks_digest: result.optional("checks_digest", JsonObject::text)?,
-        rubric: result.optional("rubric", JsonObject::text)?,
-        flags: flags.unwrap_or_default(),
-        call: call.map(read_call).transpose()?,
-    })
 }
 
 fn write_call(call: &IssuedCall) -> Value {
@@ -187,7 +164,11 @@ impl CheckResult {
 fn read_check(check: JsonObject) -> Result<CheckResult, String> {
     let evidence = match Status::from_json(check, "status")? {
         Status::Pass => Evidence::Pass,
-        Status::Fail => Evidence::Fail(Proof::from_json(check)?),
+        Status::Fail => Evidence::Fail(Proof {
+            sent: check.text("sent")?,
+            expected: check.text("expected")?,
+            received: check.text("received")?,
+        }),
         Status::Review => Evidence::Review(check.text("note")?),
         Status::Blocked => Evidence::Blocked(check.text("note")?),
     };

@@ -1,21 +1,33 @@
 //! What grading one submission found. All text in it is safe for a terminal.
 
-mod band;
 mod json;
 
-pub use band::Band;
 pub use json::number;
 
 use crate::outcome::Proof;
 use std::collections::BTreeMap;
 
-#[derive(Clone, Debug, PartialEq)]
+/// The first results that were stored have none of the fields from `digest` to `flags`.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct GradeResult {
     pub packet: String,
     pub submission: String,
     /// The path that was graded.
     pub source: String,
-    pub provenance: Provenance,
+    /// Of the hand-in, if it could be unpacked.
+    pub digest: Option<String>,
+    /// The one that was graded, if the hand-in came from a repository.
+    pub commit: Option<String>,
+    pub notes_digest: Option<String>,
+    /// Counted from 1 under its name, once it is in a round.
+    pub attempt: Option<u64>,
+    pub graded_at: Option<String>,
+    pub checks_digest: Option<String>,
+    /// The text of the rubric.
+    pub rubric: Option<String>,
+    pub call: Option<IssuedCall>,
+    /// The flags that decided how it was graded, with their values.
+    pub flags: BTreeMap<String, String>,
     pub seed: u64,
     /// The one id that was tried, if not all were.
     pub only: Option<String>,
@@ -35,23 +47,11 @@ pub struct GradeResult {
     pub undecided: Vec<Undecided>,
 }
 
-/// Which files were graded, when and by what. The first results that were stored have none of it.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Provenance {
-    /// Of the hand-in, if it could be unpacked.
-    pub digest: Option<String>,
-    /// The one that was graded, if the hand-in came from a repository.
-    pub commit: Option<String>,
-    pub notes_digest: Option<String>,
-    /// Counted from 1 under its name, once it is in a round.
-    pub attempt: Option<u64>,
-    pub graded_at: Option<String>,
-    pub checks_digest: Option<String>,
-    /// The text of the rubric.
-    pub rubric: Option<String>,
-    pub call: Option<IssuedCall>,
-    /// The flags that decided how it was graded, with their values.
-    pub flags: BTreeMap<String, String>,
+/// A name for the totals from `from` up to where the next band starts.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Band {
+    pub name: String,
+    pub from: f64,
 }
 
 /// The call of the access log that a hand-in gives as its own.
@@ -166,7 +166,7 @@ impl GradeResult {
 
     /// Whose token its call carried.
     pub fn caller_mut(&mut self) -> Option<&mut String> {
-        self.provenance.call.as_mut()?.candidate.as_mut()
+        self.call.as_mut()?.candidate.as_mut()
     }
 
     pub fn criterion(&self, id: &str) -> Option<&Criterion> {
@@ -174,12 +174,12 @@ impl GradeResult {
     }
 
     pub fn attempt(&self) -> u64 {
-        self.provenance.attempt.unwrap_or(1)
+        self.attempt.unwrap_or(1)
     }
 
     /// The value of a flag that it was graded with.
     pub fn flag(&self, name: &str) -> Option<&str> {
-        self.provenance.flags.get(name).map(String::as_str)
+        self.flags.get(name).map(String::as_str)
     }
 
     /// Puts what `change` makes of it for each text that came from the submission or the reviewer.
@@ -189,7 +189,7 @@ impl GradeResult {
         }
         let criteria = self.gates.iter_mut().chain(&mut self.rows);
         let mut commands = Vec::from_iter(criteria.map(|criterion| &mut criterion.repeat));
-        commands.extend(self.provenance.flags.values_mut());
+        commands.extend(self.flags.values_mut());
         if let Some(start) = &mut self.start {
             commands.push(&mut start.command);
             commands.extend(&mut start.runtime);
@@ -260,6 +260,34 @@ impl GradeResult {
             true => "bubblewrap",
             false => "none",
         }
+    }
+
+    /// Lowest first. There are several while a person's marks can still move the total between
+    /// them, and none when there is no total.
+    pub fn possible_bands(&self) -> Vec<&Band> {
+        if self.only.is_some() || self.verdict() == Verdict::Error {
+            return Vec::new();
+        }
+        let open_rows = self.counted_rows().iter().filter(|row| row.is_open());
+        let open_points: f64 = open_rows.filter_map(|row| row.max).sum();
+        let lowest = self.band_at(self.points());
+        let highest = self.band_at(self.points() + open_points);
+        // An open gate may yet make the total 0.
+        let may_be_zero = self.gates.iter().any(Criterion::is_open);
+        let mut possible = Vec::new();
+        for (index, band) in self.bands.iter().enumerate() {
+            if (lowest..=highest).contains(&index) || (index == 0 && may_be_zero) {
+                possible.push(band);
+            }
+        }
+        possible
+    }
+
+    /// Its place among the bands. The total counts as it is shown, with no dust from adding tenths.
+    fn band_at(&self, total: f64) -> usize {
+        let total = number(total).as_f64().expect("it is a number");
+        let reached = self.bands.iter().rposition(|band| band.from <= total);
+        reached.unwrap_or(0)
     }
 
     /// After a failed gate, none counts.
@@ -357,16 +385,6 @@ impl std::fmt::Display for CheckPlace {
         let CheckPlace { name, line, .. } = self;
         let folder = if self.is_hidden { "hidden/" } else { "" };
         write!(out, "{name}, at line {line} of {folder}CHECKS.yml")
-    }
-}
-
-impl Proof {
-    pub fn labelled(&self) -> [(&'static str, &str); 3] {
-        [
-            ("sent", &self.sent),
-            ("expected", &self.expected),
-            ("received", &self.received),
-        ]
     }
 }
 

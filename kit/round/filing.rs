@@ -13,7 +13,7 @@ const UNREAD: &str = "this run could not read the files";
 /// reviewer, unless it was a plain addition or a plain repeat.
 pub fn file(record: &mut Record, graded: &mut Graded) -> Result<Option<String>, Quit> {
     let (store, result) = (record.store, &mut graded.result);
-    let (name, digest) = (result.submission.clone(), result.provenance.digest.clone());
+    let (name, digest) = (result.submission.clone(), result.digest.clone());
     let attempts = record.attempts(&name).to_vec();
     let counting = attempts.last();
     let same = attempts.iter().find(|old| digest == Some(old.key.clone()));
@@ -30,7 +30,7 @@ pub fn file(record: &mut Record, graded: &mut Graded) -> Result<Option<String>, 
 
     let highest = attempts.iter().map(|old| old.result.attempt()).max();
     let new = replaced.map_or(highest.unwrap_or(0) + 1, |old| old.result.attempt());
-    result.provenance.attempt = Some(new);
+    result.attempt = Some(new);
     let path = match replaced {
         Some(old) => old.path.clone(),
         None if counting.is_some() => attempt_path(result),
@@ -85,7 +85,7 @@ fn result_path(record: &Record, name: &str) -> Result<PathBuf, String> {
 
 /// An error that nobody has marked, of files that nobody has read, is no attempt to hold on to.
 fn is_blank(record: &Record, attempt: &Attempt) -> bool {
-    let is_unread = attempt.result.error.is_some() && attempt.result.provenance.digest.is_none();
+    let is_unread = attempt.result.error.is_some() && attempt.result.digest.is_none();
     is_unread && !record.marks.list.iter().any(|mark| mark.key == attempt.key)
 }
 

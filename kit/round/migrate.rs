@@ -18,7 +18,7 @@ use std::path::PathBuf;
 pub fn attempt(path: PathBuf, stored: &Value) -> Result<Attempt, String> {
     let mut result = GradeResult::from_json(stored)?;
     if stored["flags"].is_null() {
-        result.provenance.flags = flags_in_repeat(&result);
+        result.flags = flags_in_repeat(&result);
     }
     // Whether an id is shared is now worked out. Only the token's owner was ever cleared.
     let caller = result.caller_mut().cloned();
@@ -29,7 +29,7 @@ pub fn attempt(path: PathBuf, stored: &Value) -> Result<Attempt, String> {
     let of_run = || digest::of(format!("{} {}", result.seed, result.source));
     Ok(Attempt {
         path,
-        key: result.provenance.digest.clone().unwrap_or_else(of_run),
+        key: result.digest.clone().unwrap_or_else(of_run),
         former_key: stored["former_key"].as_str().map(String::from),
         result,
     })

@@ -77,7 +77,7 @@ pub fn name_for(record: &Record, result: &GradeResult, run: &[Source]) -> (Strin
 /// The candidate who has these files from this path, or under this file name from a path that is not
 /// graded beside it. Under another file name they may be a copy that someone else has sent.
 fn with_same_files(record: &Record, result: &GradeResult, others: &[&Source]) -> Option<String> {
-    let digest = result.provenance.digest.as_ref()?;
+    let digest = result.digest.as_ref()?;
     let stem = stem(result.source.as_ref());
     let attempts = record.candidates.values().flatten();
     let same = attempts.filter(|old| old.key == *digest);

@@ -70,19 +70,19 @@ pub fn admit(record: &mut Record, packet: &Packet) -> Result<(), Quit> {
 }
 
 /// The flags that give `packet` again, with the round's folder written as `typed`.
-pub fn flags_for(packet: &Packet, typed: &Path) -> Vec<(&'static str, String)> {
+pub fn flags_for(packet: &Packet, typed: &Path) -> Vec<(String, String)> {
     let path = |name| typed.join(name).to_string_lossy().into_owned();
     let is_like = |given| {
         Packet::open(given).is_ok_and(|own| own.files.for_grading() == packet.files.for_grading())
     };
     let mut flags = Vec::new();
     if !is_like(Some(packet.name())) {
-        flags.push(("--packet", path(PACKET)));
+        flags.push(("--packet".into(), path(PACKET)));
     } else if !is_like(None) {
-        flags.push(("--packet", packet.name().into()));
+        flags.push(("--packet".into(), packet.name().into()));
     }
     if packet.rules.rubric_text != packet.files.rubric {
-        flags.push(("--rubric", path(RUBRIC)));
+        flags.push(("--rubric".into(), path(RUBRIC)));
     }
     flags
 }

@@ -66,7 +66,7 @@ fn hide_in_result(result: &mut GradeResult, record: &Record, parts: &HashSet<Str
         Some(caller) => *caller = alias(&record.spelling(caller)),
         None => {}
     }
-    (result.submission, result.start, result.provenance.commit) = (alias(&name), None, None);
+    (result.submission, result.start, result.commit) = (alias(&name), None, None);
 }
 
 /// For what a candidate is sent.

@@ -41,7 +41,7 @@ impl Standing {
         let others = attempts.iter().filter(|other| other.key != attempt.key);
         let criteria = result.criteria();
         let untried = criteria.filter(|one| weighing::tried(stored, &one.id, one.max).is_none());
-        let (then, now) = (&stored.provenance.checks_digest, &record.checks_digest);
+        let (then, now) = (&stored.checks_digest, &record.checks_digest);
         Standing {
             counting: attempts.last().map_or(1, |last| last.result.attempt()),
             other_attempts: others.map(|one| marked(record, one, viewer).0).collect(),

@@ -71,7 +71,7 @@ impl InCommon {
 
 /// Changes the check that looked up the result's call, if it says `from`.
 pub fn change_call_check(result: &mut GradeResult, from: Evidence, to: Evidence) {
-    let Some(call) = result.provenance.call.clone() else {
+    let Some(call) = result.call.clone() else {
         return;
     };
     for criterion in result.criteria_mut() {
@@ -85,9 +85,12 @@ pub fn change_call_check(result: &mut GradeResult, from: Evidence, to: Evidence)
 }
 
 fn keys(result: &GradeResult) -> impl Iterator<Item = (InCommon, String)> {
-    let of = &result.provenance;
-    let request_id = of.call.as_ref().map(|call| call.request_id.clone());
-    let texts = [of.digest.clone(), request_id, of.notes_digest.clone()];
+    let request_id = result.call.as_ref().map(|call| call.request_id.clone());
+    let texts = [
+        result.digest.clone(),
+        request_id,
+        result.notes_digest.clone(),
+    ];
     let keys = InCommon::ALL.into_iter().zip(texts);
     keys.filter_map(|(shared, text)| Some((shared, text?)))
 }

@@ -68,7 +68,7 @@ fn check_packet(args: &Args, packet: Packet, remarks: &mut Remarks) -> Result<()
     warn_of_misplaced_files(folder, &packet.files, remarks);
     let jobs = options::jobs(args, counter_examples.len())?;
     let is_sandboxed = options::wants_sandbox(args, "auto")?;
-    let options = options::read(args, packet, jobs, &[], is_sandboxed)?;
+    let options = options::read(args, packet, jobs, is_sandboxed)?;
     let scratch = Scratch::new().map_err(Quit::Trouble)?;
     let sample = scratch.path.join("sample");
     examples::assemble_sample(folder, &options.packet, &sample).map_err(Quit::Trouble)?;
@@ -87,9 +87,8 @@ fn check_packet(args: &Args, packet: Packet, remarks: &mut Remarks) -> Result<()
 
 fn grade(copy: &Path, options: &Options) -> GradeResult {
     let source = Source {
-        name: String::new(),
         path: copy.to_owned(),
-        typed: String::new(),
+        ..Source::default()
     };
     grading::grade(&source, options).result
 }
