@@ -2,7 +2,7 @@
 
 use crate::json_object::JsonObject;
 use crate::probes::masker::Masker;
-use crate::submission::{self, Submission, hand_in::Document};
+use crate::submission::{self, Document, Submission};
 use crate::{digest, text, text::safe};
 use serde_json::{Value, json};
 use std::path::Path;

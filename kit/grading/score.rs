@@ -6,7 +6,7 @@ use crate::packet::checks::FindingPlan;
 use crate::packet::{rubric::RubricItem, rules::Rules};
 use crate::result::{CheckPlace, CheckResult, Criterion, Evidence};
 use crate::result::{Finding, GradeResult, Undecided};
-use crate::submission::hand_in::Document;
+use crate::submission::Document;
 use crate::text::{clip, mentions, passages, safe, without_encoded_data};
 
 const NO_CHECK: &str = "A human row: no check is written for it.";

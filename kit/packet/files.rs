@@ -2,8 +2,7 @@
 
 use super::problem::Reading;
 use crate::submission::file_kind::{self, STARTER_COPY};
-use crate::submission::{stand_in, tree};
-use crate::text;
+use crate::{submission::tree, text};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
@@ -145,7 +144,7 @@ impl PacketFiles {
     pub(super) fn hand_out(&self) -> Result<Vec<NamedFile>, String> {
         let mut files = self.fork(&self.checks)?;
         files.retain(|file| !file.path.starts_with(HIDDEN) && !file.path.starts_with(STARTER));
-        files.push(NamedFile::of_text(stand_in::NAME, STAND_IN));
+        files.push(NamedFile::of_text(file_kind::STAND_IN, STAND_IN));
         for file in &self.starter {
             let is_replaced = |usual: &NamedFile| usual.path == file.path && usual != file;
             if file.path.starts_with(SCRIPTS) && files.iter().any(is_replaced) {

@@ -2,7 +2,7 @@
 
 use super::field::Field;
 use super::problem::{self, Reading};
-use crate::probes::{exercise::Variables, values::is_file};
+use crate::probes::{arguments::Shape, exercise::Variables, values::is_file};
 use crate::text::is_in_a_word;
 
 /// The grader sets these itself.
@@ -26,6 +26,21 @@ pub fn id(field: &Field) -> Reading<String> {
         return problem::at(field.line, &id, cause);
     }
     Ok(id)
+}
+
+/// For the shapes that are one text.
+pub fn text(field: &Field, shape: Shape) -> Reading<String> {
+    match shape {
+        Shape::Variable => variable(field),
+        Shape::File => file(field),
+        Shape::Route => route(field),
+        Shape::Pointer => pointer(field),
+        Shape::Header => header_name(field),
+        Shape::Status => shaped(field, "a status from 100 to 599", |text| {
+            matches!(text.parse(), Ok(100..=599))
+        }),
+        _ => field.filled_text(),
+    }
 }
 
 pub fn texts(field: &Field) -> Reading<Vec<String>> {
@@ -55,12 +70,7 @@ pub fn method(field: &Field) -> Reading<String> {
     Ok(shaped(field, "a method such as GET", is_method)?.to_uppercase())
 }
 
-pub fn status(field: &Field) -> Reading<String> {
-    let is_status = |text: &str| matches!(text.parse(), Ok(100..=599));
-    shaped(field, "a status from 100 to 599", is_status)
-}
-
-pub fn variable(field: &Field) -> Reading<String> {
+fn variable(field: &Field) -> Reading<String> {
     let is_variable = |name: &str| is_ascii_word(name, "_") && !name.starts_with(char::is_numeric);
     let name = shaped(field, "a variable's name", is_variable)?;
     if RESERVED_VARIABLES.contains(&name.as_str()) {
@@ -73,7 +83,7 @@ pub fn variables(field: &Field) -> Reading<Variables> {
     field.pairs(variable, without_nul)
 }
 
-pub fn header_name(field: &Field) -> Reading<String> {
+fn header_name(field: &Field) -> Reading<String> {
     shaped(field, "a header's name", |name| is_ascii_word(name, "-_."))
 }
 

@@ -5,7 +5,7 @@ use super::checks::Check;
 use super::field::{Field, Yaml};
 use super::files::{CHECKS, HIDDEN_CHECKS};
 use super::rules::Rules;
-use crate::probes::steps::subject::{Key, Subject};
+use crate::probes::steps::subject::Subject;
 use crate::probes::{arguments::Shape, values::BUILT_IN_NAMES};
 use crate::text::is_in_a_word;
 
@@ -105,9 +105,7 @@ impl Terms<'_> {
             // That success is 200 or 0 goes without saying.
             (["status"] | ["status", "equals"], _) if text != "200" => self.add("status", text),
             (["exit"] | ["exit", "equals"], _) if text != "0" => self.add("exit code", text),
-            ([.., key], Some(Key::Status)) if *key != "200" => self.add("status", key),
-            ([.., key], Some(Key::Pointer)) => self.pointer(key),
-            ([.., key], Some(Key::File)) => self.add("path", key),
+            ([.., key], Some(&shape)) => self.shaped(shape, key),
             _ => {}
         }
     }
@@ -115,7 +113,12 @@ impl Terms<'_> {
     fn argument(&mut self, name: &str, text: &str) {
         let probe = self.check.and_then(Check::probe).expect("with needs use");
         let parameter = probe.parameters.iter().find(|known| known.0 == name);
-        match parameter.expect("the loader has checked its name").1 {
+        self.shaped(parameter.expect("the loader has checked its name").1, text);
+    }
+
+    fn shaped(&mut self, shape: Shape, text: &str) {
+        match shape {
+            Shape::Status if text != "200" => self.add("status", text),
             Shape::Variable => self.add("variable", text),
             Shape::File => self.add("path", text),
             Shape::Route => self.add("route", up_to('?', text)),

@@ -14,6 +14,7 @@ pub enum Required {
     Never,
 }
 
+/// Of an argument, or of a subject's key.
 #[derive(Clone, Copy)]
 pub enum Shape {
     Text,
@@ -29,6 +30,8 @@ pub enum Shape {
     Route,
     /// A JSON pointer.
     Pointer,
+    Header,
+    Status,
     Script,
 }
 

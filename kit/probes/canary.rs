@@ -20,7 +20,7 @@ pub fn never_written(program: &mut Program, canaries: &[Canary], sent: &str) -> 
     let (written, is_whole) = program.work_dir.take_written();
     for written in written {
         for canary in canaries {
-            canary.absent_from(&written.place, &written.text, sent)?;
+            canary.absent_from(&written.path, &written.text, sent)?;
         }
     }
     is_whole.map_err(NotPassed::Blocked)

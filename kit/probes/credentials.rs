@@ -3,7 +3,7 @@
 use super::{Arguments, Trial, files::AS_HANDED_IN, files::all_was_read};
 use crate::outcome::{CheckOutcome, expect, review};
 use crate::submission::file_kind::{self, FileKind};
-use crate::submission::hand_in::{Document, MAX_LINES_SHOWN};
+use crate::submission::{Document, MAX_LINES_SHOWN};
 use crate::text::{self, joined, mentions};
 use std::{collections::BTreeSet, io};
 

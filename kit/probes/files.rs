@@ -3,8 +3,8 @@
 use super::{Arguments, Trial};
 use crate::outcome::{CheckOutcome, expect, fail, review};
 use crate::submission::file_kind::{self, FileKind};
-use crate::submission::hand_in::{Document, HandIn, MAX_LINES_SHOWN, Sought};
-use crate::{submission, text::mentions};
+use crate::submission::{Document, MAX_LINES_SHOWN, hand_in::HandIn, hand_in::Sought};
+use crate::text::mentions;
 use std::net::IpAddr;
 
 /// What was `sent`, for a check that only reads files.
@@ -41,7 +41,7 @@ pub fn shows_files(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
     let [named, except] = ["named", "except"].map(|list| arguments.texts(list));
     let is_wanted = |path: &str| {
         let has = |word: &&str| file_kind::has_words(path, word);
-        named.iter().any(has) && !except.iter().any(has) && !submission::is_code(path.as_ref())
+        named.iter().any(has) && !except.iter().any(has) && !file_kind::is_code(path.as_ref())
     };
     let hand_in = trial.hand_in();
     let beside = arguments.optional_text("beside");

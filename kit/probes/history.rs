@@ -5,8 +5,8 @@
 use super::{Arguments, Trial, credentials, files::all_was_read};
 use crate::outcome::{CheckOutcome, NotPassed};
 use crate::submission::file_kind::{self, NODE_MODULES};
-use crate::submission::hand_in::{Document, MAX_FILE_MIB};
 use crate::submission::work_dir::{START_TIME, WorkDir};
+use crate::submission::{Document, hand_in::MAX_FILE_MIB};
 use crate::{random::Random, text::quoted};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};

@@ -5,8 +5,7 @@
 use super::{Arguments, Trial, files::AS_HANDED_IN};
 use crate::endpoint::access_log::{AccessLog, CallDetails, LoggedCall, digest_of};
 use crate::outcome::{CheckOutcome, NotPassed, expect, fail, review};
-use crate::submission::file_kind::has_words;
-use crate::submission::hand_in::{Document, HandIn};
+use crate::submission::{Document, file_kind::has_words, hand_in::HandIn};
 use crate::text::{self, clip};
 use serde_json::Value;
 use std::{net::IpAddr, path::Path};

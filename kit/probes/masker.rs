@@ -3,8 +3,7 @@
 
 use super::credentials::{self, has_key_prefix, has_random_part, is_placeholder};
 use crate::random::SECRET_PREFIX;
-use crate::submission::file_kind;
-use crate::submission::hand_in::Document;
+use crate::submission::{Document, file_kind};
 use std::collections::{BTreeSet, HashSet};
 
 pub const MASK: &str = "[redacted]";

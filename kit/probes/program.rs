@@ -6,7 +6,7 @@ use super::{Trial, kept::Kept, kept::Stage, requests, values::Values};
 use crate::endpoint::script::{Content, ScriptEntry, ScriptWord};
 use crate::process::{Output, wait_until};
 use crate::submission::work_dir::{Env, START_TIME};
-use crate::submission::{hand_in::Document, server::RunningServer};
+use crate::submission::{Document, server::RunningServer};
 use crate::text::{self, clip, quoted};
 use crate::{http::HttpRequest, outcome::CheckOutcome};
 use std::ops::{Deref, DerefMut};

@@ -3,8 +3,7 @@
 use super::exercise::{Exercise, Variables};
 use super::{kept::Kept, logged_call::Lookup};
 use crate::random::Random;
-use crate::submission::Submission;
-use crate::submission::hand_in::{Document, HandIn};
+use crate::submission::{Document, Submission, hand_in::HandIn};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 

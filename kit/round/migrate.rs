@@ -9,7 +9,7 @@ use super::record::{Attempt, Record};
 use super::twins::{SHARED_CALL, change_call_check};
 use super::weighing::{stored_weights, weights};
 use crate::result::{Evidence, GradeResult};
-use crate::submission::hand_in::Document;
+use crate::submission::Document;
 use crate::{digest, grading::HandInTexts, packet::Packet, text};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};

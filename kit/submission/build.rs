@@ -8,7 +8,6 @@ use super::start::{self, BuildStep, FOR_THE_CANDIDATE, Start, Work, cargo, shell
 use super::{Runnable, Site, copies, file_kind::NODE_MODULES, tree};
 use crate::outcome::NotPassed::{self, Dead, Trouble};
 use crate::process::{Output, Process};
-use crate::scratch;
 use crate::text::{clip, quoted};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -103,7 +102,7 @@ impl Builder<'_> {
         let all = tree::walk(&hand_in, |_| true)?;
         if wanted.len() < all.len() {
             // The packages that were handed in are now all that there is.
-            scratch::unlock(&self.work_dir);
+            tree::unlock(&self.work_dir, |_| true)?;
             fs::remove_dir_all(&app)?;
             tree::copy(&all, &hand_in, &app)?;
             return self.run_steps(&self.start.build).or(outcome);

@@ -6,7 +6,6 @@
 //! `shared` has the bulky folders, which are not copied.
 
 use super::{Site, file_kind, sandbox, tree, tree::TreeEntry, turns::Turn};
-use crate::scratch;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -25,7 +24,7 @@ pub fn first(scratch: &Path) -> PathBuf {
 /// so a program that was built is lent no other.
 pub fn prepare(site: &Site, was_built: bool) -> io::Result<usize> {
     let (built, is_sandboxed) = (first(&site.scratch), site.sandbox.enabled);
-    scratch::unlock(&built);
+    tree::unlock(&built, |_| true)?;
     let is_shared = |path: &Path| (is_sandboxed || was_built) && file_kind::is_bulky(path);
     let entries = tree::walk(&built, |folder| !is_shared(folder))?;
     tree::copy(&entries, &built, &site.scratch.join("master"))?;
@@ -52,14 +51,13 @@ pub fn borrow(site: &Site) -> io::Result<(PathBuf, Turn)> {
     let master = site.scratch.join("master");
     let copy = site.scratch.join(format!("copies/{}", turn.index));
     fs::create_dir_all(&copy)?;
-    scratch::unlock(&copy);
     let mut missing = BTreeMap::new();
     for entry in tree::walk(&master, |_| true)? {
         missing.insert(entry.path.clone(), entry);
     }
     let shared = sandbox::shared_folders(&site.scratch)?;
     let is_own = |folder: &Path| !shared.iter().any(|path| path == folder);
-    for TreeEntry { path, about } in tree::walk(&copy, is_own)? {
+    for TreeEntry { path, about } in tree::unlock(&copy, is_own)? {
         let target = |root: &Path| fs::read_link(root.join(&path)).ok();
         let original = missing.get(&path);
         let is_unchanged = original.is_some_and(|original| is_same(&original.about, &about));

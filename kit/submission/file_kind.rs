@@ -8,6 +8,13 @@ use std::{io, path::Path};
 /// Where a hand-out keeps a second copy of the starter files, by which we know an untouched one.
 pub const STARTER_COPY: &str = ".starter";
 pub const NODE_MODULES: &str = "node_modules";
+/// The model that a candidate is sent is a server with a main guard, so it would pass for the answer.
+/// It stays in the copy all the same, since the candidate's build may run tests that use it.
+pub const STAND_IN: &str = "stand_in.py";
+/// Tells it from starter code, which is handed out too, and is there to be started.
+const STAND_INS_OPENING: &str = r#""""A stand-in for the model"#;
+/// The extensions of source files. With any such file, "nothing to run" is not proved.
+const CODE: &str = "py js mjs cjs rb pl php java sh bash rs go ts mts c cc cpp cs fs kt kts scala clj swift ex exs erl hs ml lua dart zig nim jl r ps1 jar tcl";
 
 /// Of the kinds that the parts of a path have, the earliest here is that of the whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,6 +85,42 @@ pub fn own_files(root: &Path) -> io::Result<Vec<TreeEntry>> {
     let mut files = tree::walk(root, |folder| !is_bulky(folder))?;
     files.retain(|entry| entry.about.is_file());
     Ok(files)
+}
+
+pub fn is_solution(path: &Path) -> bool {
+    tree::name(path).to_lowercase().replace(['-', ' '], "_") == "sample_solution"
+}
+
+/// The name of the `sample_solution` folder, or an empty one.
+pub fn solution_folder(root: &Path) -> io::Result<String> {
+    let mut entries = tree::walk(root, |_| false)?.into_iter();
+    let found = entries.find(|entry| entry.about.is_dir() && is_solution(&entry.path));
+    Ok(found.map_or(String::new(), |entry| tree::name(&entry.path).into()))
+}
+
+pub fn is_code(path: &Path) -> bool {
+    has_extension(path, CODE) && !is_named_as_stand_in(path)
+}
+
+pub fn has_extension(path: &Path, extensions: &str) -> bool {
+    let own = path.extension().unwrap_or_default().to_string_lossy();
+    is_among(extensions, &own.to_ascii_lowercase())
+}
+
+/// Under its own name it is no code of the answer's, even if the candidate has changed it.
+pub fn is_named_as_stand_in(path: &Path) -> bool {
+    tree::name(path).eq_ignore_ascii_case(STAND_IN)
+}
+
+/// Whether this is the stand-in as it was sent, under any name, or a script of the checks. A copy
+/// that was changed and renamed is the candidate's own, who may have built their server on it.
+pub fn is_ours(path: &Path, text: &str, handed_out: &[String]) -> bool {
+    let is_stand_in = is_named_as_stand_in(path) || text.starts_with(STAND_INS_OPENING);
+    (is_stand_in || path.starts_with("scripts")) && is_handed_out(text, handed_out)
+}
+
+pub fn is_handed_out(text: &str, handed_out: &[String]) -> bool {
+    handed_out.iter().any(|ours| ours.trim() == text.trim())
 }
 
 /// By its first bytes: a script that names its interpreter, or a binary.

@@ -1,9 +1,9 @@
 //! The submission's files as they came, before any build or run could change them.
 
-use super::document_name::DocumentName;
+use super::document::{Document, DocumentName};
 use super::file_kind::{self, FileKind};
-use super::{Site, stand_in, start, tree, tree::TreeEntry};
-use crate::{digest::Sha256, text};
+use super::{Site, tree, tree::TreeEntry};
+use crate::digest::Sha256;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
@@ -13,20 +13,13 @@ use std::path::{Path, PathBuf};
 pub const MAX_FILE_MIB: u64 = 32;
 /// Enough of a file to tell a picture or a program from a text.
 const START_BYTES: u64 = 8 << 10;
-/// More than a person would read of the lines that a search finds.
-pub const MAX_LINES_SHOWN: usize = 20;
 /// Where a candidate writes about their work.
 const NOTES: [&str; 3] = ["failures", "readme", "notes"];
 
 pub struct HandIn<'a> {
     site: &'a Site,
     root: PathBuf,
-    solution: String,
-}
-
-pub struct Document {
-    pub path: String,
-    pub text: String,
+    pub solution: String,
 }
 
 /// What was handed in for a document that was asked for.
@@ -41,7 +34,7 @@ pub enum Sought {
 impl<'a> HandIn<'a> {
     pub fn of(site: &'a Site) -> HandIn<'a> {
         let root = site.hand_in_path();
-        let solution = site.mishaps.note(start::solution_folder(&root));
+        let solution = site.mishaps.note(file_kind::solution_folder(&root));
         HandIn {
             site,
             root,
@@ -125,7 +118,7 @@ impl<'a> HandIn<'a> {
     /// Whether it is the answer's source: in the solution's folder if there is one, and no test.
     pub fn is_source(&self, path: &str) -> bool {
         Path::new(path).starts_with(&self.solution)
-            && start::is_code(path.as_ref())
+            && file_kind::is_code(path.as_ref())
             && file_kind::of(path) != FileKind::Test
     }
 
@@ -188,33 +181,6 @@ impl<'a> HandIn<'a> {
     /// A part of the hand-out that came back untouched must not hide the real file in another
     /// folder, or be held against the candidate.
     fn is_their_own(&self, text: &str) -> bool {
-        !text.trim().is_empty() && !stand_in::is_handed_out(text, &self.site.handed_out)
-    }
-}
-
-impl Document {
-    /// `None` if the bytes are no text. A source file may hold a NUL, and is still one.
-    pub fn of(path: String, bytes: &[u8]) -> Option<Document> {
-        let text = text::decode(bytes);
-        let is_source = || start::is_code(path.as_ref()) && std::str::from_utf8(bytes).is_ok();
-        (!text.contains('\0') || is_source()).then_some(Document { path, text })
-    }
-
-    /// The lines that are `wanted`, each after its place.
-    pub fn lines_that(&self, wanted: impl Fn(&str) -> bool) -> Vec<String> {
-        let mut found = Vec::new();
-        for (number, line) in (1..).zip(self.text.lines()) {
-            if found.len() < MAX_LINES_SHOWN && wanted(line) {
-                let line = text::clip(line.trim(), 200);
-                found.push(format!("{}:{number}: {line}", self.path));
-            }
-        }
-        found
-    }
-
-    /// For a person to read.
-    pub fn shown(&self) -> String {
-        let text = text::without_encoded_data(self.text.trim_end());
-        format!("{}:\n{}", self.path, text::clip(&text, 30_000))
+        !text.trim().is_empty() && !file_kind::is_handed_out(text, &self.site.handed_out)
     }
 }

@@ -2,14 +2,13 @@
 
 mod build;
 pub mod copies;
-mod document_name;
+mod document;
 pub mod file_kind;
 pub mod hand_in;
 mod mishaps;
 pub mod ports;
 pub mod sandbox;
 pub mod server;
-pub mod stand_in;
 mod start;
 pub mod tree;
 mod turns;
@@ -17,12 +16,13 @@ mod unpack;
 pub mod work_dir;
 
 pub use build::Doubt;
-pub use start::{is_code, is_solution, solution_folder};
+pub use document::{Document, MAX_LINES_SHOWN};
+pub use file_kind::{is_code, is_solution, solution_folder};
 pub use unpack::{is_git_url, unpack};
 
 use crate::outcome::NotPassed;
 use crate::text::{first_word, quoted, unquoted};
-use hand_in::{Document, HandIn};
+use hand_in::HandIn;
 use mishaps::Mishaps;
 use sandbox::Sandbox;
 use std::fs::{self, File};

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, ErrorKind::NotADirectory, ErrorKind::NotFound, Read};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 
 /// More than any submission, with all its dependencies installed.
@@ -36,6 +36,21 @@ pub fn walk(root: &Path, enter: impl Fn(&Path) -> bool) -> io::Result<Vec<TreeEn
     }
     entries.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(entries)
+}
+
+/// Like `walk`, but first gives us back our rights to each folder. Go makes its module cache
+/// read-only, and only the superuser can move or empty such a folder.
+pub fn unlock(root: &Path, enter: impl Fn(&Path) -> bool) -> io::Result<Vec<TreeEntry>> {
+    walk(root, |folder| {
+        let whole = root.join(folder);
+        if let Ok(mode) = whole.symlink_metadata().map(|about| about.mode())
+            && mode & 0o700 != 0o700
+        {
+            // What needs the rights fails next, and says so.
+            let _ = fs::set_permissions(whole, Permissions::from_mode(mode | 0o700));
+        }
+        enter(folder)
+    })
 }
 
 /// Like `walk`, but what is not wanted is not listed either.

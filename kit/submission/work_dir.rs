@@ -1,7 +1,7 @@
 //! A clean copy of the built submission, with its own home, and all that was written there.
 
 use super::sandbox::{Launch, Role};
-use super::{Runnable, Site, Submission, copies, start, tree, turns::Turn};
+use super::{Document, Runnable, Site, Submission, copies, file_kind, tree, turns::Turn};
 use crate::outcome::NotPassed;
 use crate::process::{MAX_OUTPUT_MIB, Output, Process};
 use crate::{parallel, random::Random, text};
@@ -34,12 +34,6 @@ pub struct WorkDir {
     outputs: Vec<Output>,
     /// The files that we put there, which the submission did not write.
     planted: Vec<(PathBuf, String)>,
-}
-
-/// Output or a file, and its name for a person.
-pub struct Written {
-    pub place: String,
-    pub text: String,
 }
 
 impl WorkDir {
@@ -184,9 +178,9 @@ impl WorkDir {
         Ok(())
     }
 
-    /// The output kept since the last call, and each file written so far. The second part says
-    /// why that is not everything, if it is not.
-    pub fn take_written(&mut self) -> (Vec<Written>, Result<(), String>) {
+    /// The output kept since the last call, and each file written so far, under names for a person.
+    /// The second part says why that is not everything, if it is not.
+    pub fn take_written(&mut self) -> (Vec<Document>, Result<(), String>) {
         let (mut written, mut is_whole) = (Vec::new(), Ok(()));
         for output in std::mem::take(&mut self.outputs) {
             if output.flooded {
@@ -195,8 +189,8 @@ impl WorkDir {
                 ));
             }
             for (place, text) in [("stdout", output.stdout), ("stderr", output.stderr)] {
-                let place = place.into();
-                written.push(Written { place, text });
+                let path = place.into();
+                written.push(Document { path, text });
             }
         }
         if let Err(cause) = self.add_written_files(&mut written) {
@@ -205,7 +199,7 @@ impl WorkDir {
         (written, is_whole)
     }
 
-    fn add_written_files(&self, written: &mut Vec<Written>) -> io::Result<()> {
+    fn add_written_files(&self, written: &mut Vec<Document>) -> io::Result<()> {
         let mut total_bytes = 0;
         let shared = self.site().scratch.join("shared");
         fs::create_dir_all(&shared)?;
@@ -227,8 +221,8 @@ impl WorkDir {
                 let text = String::from_utf8_lossy(&bytes);
                 if !self.planted.contains(&(root.join(&path), text.to_string())) {
                     let name = as_seen(&path);
-                    written.push(Written {
-                        place: format!("the file {name}"),
+                    written.push(Document {
+                        path: format!("the file {name}"),
                         text: format!("{name}\n{}", new_lines(&text, &original)?),
                     });
                 }
@@ -264,7 +258,7 @@ impl WorkDir {
 
     fn places(&self) -> [PathBuf; 3] {
         let app = self.path.join("app");
-        let solution = self.site().mishaps.note(start::solution_folder(&app));
+        let solution = self.site().mishaps.note(file_kind::solution_folder(&app));
         let solution = app.join(solution.unwrap_or_default());
         [app.join(&self.runnable().folder), solution, app]
     }

@@ -4,7 +4,7 @@ use crate::packet::field::{Field, Yaml};
 use crate::packet::problem::{self, Reading};
 use crate::packet::shapes;
 use crate::probes::steps::matcher::{CONDITIONS, Matcher, TYPES};
-use crate::probes::steps::subject::{Holds, Key, Look, SUBJECTS, Subject};
+use crate::probes::steps::subject::{Holds, Look, SUBJECTS, Subject};
 use crate::probes::steps::{Expectation, Topic};
 use crate::probes::values::lone_name;
 use serde_json::{Value, json};
@@ -68,7 +68,7 @@ pub fn source(entry: &Field, done: &Done) -> Reading<Topic> {
     };
     let subject = done.subject(source, &source.name.replace("header", "headers"))?;
     let written = Field::new(&source.text()?, source.line, source.value.clone());
-    let keys = vec![read_key(&written, subject.keys[0])?];
+    let keys = vec![shapes::text(&written, subject.keys[0])?];
     Ok(Topic { subject, keys })
 }
 
@@ -78,7 +78,7 @@ fn read_matches(field: &Field, topic: Topic, done: &Done) -> Reading<Vec<Expecta
     if let Some(&kind) = subject.keys.get(topic.keys.len()) {
         let mut found = Vec::new();
         for entry in filled(field, Field::entries)? {
-            let keys = [&topic.keys[..], &[read_key(&entry.key(), kind)?]].concat();
+            let keys = [&topic.keys[..], &[shapes::text(&entry.key(), kind)?]].concat();
             found.extend(read_matches(entry, Topic { subject, keys }, done)?);
         }
         return Ok(found);
@@ -96,15 +96,6 @@ fn read_matches(field: &Field, topic: Topic, done: &Done) -> Reading<Vec<Expecta
         topic,
         matcher,
     }])
-}
-
-fn read_key(field: &Field, kind: Key) -> Reading<String> {
-    match kind {
-        Key::Pointer => shapes::pointer(field),
-        Key::Header => shapes::header_name(field),
-        Key::File => shapes::file(field),
-        Key::Status => shapes::status(field),
-    }
 }
 
 /// Its items or its entries, of which there must be some.

@@ -56,11 +56,7 @@ fn read_argument(field: &Field, shape: Shape, arguments: &mut Arguments) -> Read
         Shape::Number(least, most) => return Ok(field.whole_number(least, most)?.into()),
         Shape::Texts => return Ok(shapes::texts(field)?.into()),
         Shape::Choices(choices) => return Ok(field.list(|item| item.choice(choices))?.into()),
-        Shape::Text => field.filled_text()?,
-        Shape::Variable => shapes::variable(field)?,
-        Shape::File => shapes::file(field)?,
-        Shape::Route => shapes::route(field)?,
-        Shape::Pointer => shapes::pointer(field)?,
+        _ => shapes::text(field, shape)?,
     };
     if split_at_name(&text).is_some() {
         return field.refuse("may use a setting, but not a value");

@@ -6,7 +6,7 @@ use crate::outcome::{CheckOutcome, NotPassed, expect, fail, review};
 use crate::probes::files::{AS_HANDED_IN, find_document, review_if_any};
 use crate::probes::{Arguments, Trial};
 use crate::submission::file_kind::{self, FileKind};
-use crate::submission::{self, hand_in::Document, tree};
+use crate::submission::{Document, tree};
 use crate::text::{clip, mentions};
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -133,9 +133,7 @@ fn find(trial: &Trial, name: &str) -> CheckOutcome<(Vec<Document>, bool)> {
 fn in_usual_places(trial: &Trial, name: &str) -> Vec<Document> {
     let hand_in = trial.hand_in();
     let mut files = Vec::from_iter(hand_in.file(name));
-    // The hand-in has put a failure of this same look on record.
-    let solution =
-        submission::solution_folder(&trial.submission.site.hand_in_path()).unwrap_or_default();
+    let solution = &hand_in.solution;
     if !solution.is_empty() {
         files.extend(hand_in.file(&format!("{solution}/{name}")));
     }

@@ -1,10 +1,10 @@
 //! What the steps so far have brought, and whether that meets an expectation.
 
-use super::subject::{self, Holds, Key, Look};
+use super::subject::{self, Holds, Look};
 use super::{Expectation, Topic, matcher::Matcher, observed::Observed, observed::in_json};
 use crate::outcome::{CheckOutcome, NotPassed, fail, review};
 use crate::probes::canary::{self, Canary};
-use crate::probes::{Exchange, Program, exchange::tally, program::SETTLE_TIME};
+use crate::probes::{Exchange, Program, arguments::Shape, exchange::tally, program::SETTLE_TIME};
 use crate::{endpoint::mock::Call, process::wait_until, text::clip};
 use serde_json::{Value, json};
 
@@ -190,9 +190,9 @@ impl<'t> Scene<'t> {
         let (values, mut keys) = (&self.program.values, Vec::new());
         for (kind, key) in topic.subject.keys.iter().zip(&topic.keys) {
             keys.push(match kind {
-                Key::Pointer => values.pointer(key),
-                Key::File => values.file(key)?,
-                Key::Header | Key::Status => values.text(key),
+                Shape::Pointer => values.pointer(key),
+                Shape::File => values.file(key)?,
+                _ => values.text(key),
             });
         }
         Ok(Topic { keys, ..*topic })

@@ -4,6 +4,7 @@
 use super::observed::{Observed, at, canonical, in_json};
 use crate::endpoint::mock::{Call, MockEndpoint};
 use crate::http::{Arrival, HttpMessage};
+use crate::probes::arguments::Shape::{self, File, Header, Pointer, Status};
 use crate::probes::exchange::{Exchange, Reaction};
 use crate::{process::Output, text::decode, text::mentions};
 use serde_json::{Value, json};
@@ -28,7 +29,7 @@ pub struct Subject {
 }
 
 type Text = &'static str;
-type Keys = &'static [Key];
+type Keys = &'static [Shape];
 
 /// Where it is observed. Where that is in several things, each must match.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,14 +50,6 @@ pub enum Look {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Key {
-    Pointer,
-    Header,
-    File,
-    Status,
-}
-
-#[derive(Clone, Copy, PartialEq)]
 pub enum Holds {
     Anything,
     Flag,
@@ -67,7 +60,7 @@ pub enum Holds {
     Settling,
 }
 
-use {Holds::*, Key::*, Look::*};
+use {Holds::*, Look::*};
 
 // One row to a line.
 #[rustfmt::skip]

@@ -5,7 +5,7 @@
 
 use super::limits::{Limits, MAX_TASKS, PAUSE, free_disk_kib};
 use crate::process::{self, about, field, listing};
-use crate::{parallel, scratch, submission::tree};
+use crate::{parallel, submission::tree};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -116,7 +116,7 @@ impl Watch {
         let pids = Vec::from_iter(members.iter().map(|one| tree::name(one)));
         process::ask("kill -s KILL $0", pids.join(" "));
         for written in ["copies", "shared"].map(|name| self.scratch.join(name)) {
-            scratch::unlock(&written);
+            let _ = tree::unlock(&written, |_| true);
             let _ = fs::remove_dir_all(written);
         }
     }

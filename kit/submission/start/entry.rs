@@ -1,9 +1,9 @@
 //! Which of several source files is the one to start.
 
-use super::place::{Place, SourceFile, is_code, is_solution};
+use super::place::Place;
 use super::way::{Basis, Way};
-use crate::submission::file_kind::{self, FileKind, is_among};
-use crate::{submission::keep_best, text::mentions};
+use crate::submission::file_kind::{self, FileKind, is_among, is_code, is_solution};
+use crate::{submission::Document, submission::keep_best, text::mentions};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
@@ -30,7 +30,7 @@ pub fn is_side(path: &str) -> bool {
 }
 
 /// The files that could be started: those that no other uses, and those that have a main guard.
-pub fn points(mut files: Vec<&SourceFile>) -> Vec<&SourceFile> {
+pub fn points(mut files: Vec<&Document>) -> Vec<&Document> {
     files.retain(|file| !is_side(&file.path) || file.stem() == "__init__");
     let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
     for file in &files {
@@ -40,7 +40,7 @@ pub fn points(mut files: Vec<&SourceFile>) -> Vec<&SourceFile> {
             }
         }
     }
-    let is_helper = |file: &&SourceFile| {
+    let is_helper = |file: &&Document| {
         let mut names = vec![file.stem()];
         if file.stem() == "index" {
             // An index is used by its folder's name.
@@ -55,7 +55,7 @@ pub fn points(mut files: Vec<&SourceFile>) -> Vec<&SourceFile> {
 }
 
 /// A script beside its place's other files, or in `src`, is what the prompt promises to start.
-pub fn basis(file: &SourceFile) -> Basis {
+pub fn basis(file: &Document) -> Basis {
     match file.folder() {
         "" | "src" => Basis::Script,
         _ => Basis::Guess,
@@ -73,7 +73,7 @@ pub fn is_promised(place: &Place, way: &Way) -> bool {
     is_alone || has_main_name(way) && starts_itself
 }
 
-fn own_code(place: &Place) -> impl Iterator<Item = &SourceFile> {
+fn own_code(place: &Place) -> impl Iterator<Item = &Document> {
     let files = place.files.iter();
     files.filter(|file| is_code(file.path.as_ref()) && !is_side(&file.path))
 }
@@ -97,8 +97,8 @@ pub fn has_rival(place: &Place) -> bool {
     languages.len() > 1 || parts.any(|part| is_solution(part.as_ref()))
 }
 
-pub fn script(file: &SourceFile, interpreter: &str) -> Way {
-    let run = format!("{interpreter} {}", SourceFile::arguments(&[file]));
+pub fn script(file: &Document, interpreter: &str) -> Way {
+    let run = format!("{interpreter} {}", Document::arguments(&[file]));
     Way {
         serves: SERVER_SIGNS.split(' ').any(|sign| file.text.contains(sign)),
         ..Way::new(&file.path, basis(file), &run)

@@ -1,9 +1,9 @@
 //! Go: the one main package, wherever it is.
 
 use super::entry;
-use super::place::{Place, SourceFile};
+use super::place::Place;
 use super::way::{Basis, BuildStep, Way, Work};
-use crate::{submission::keep_best, text::quoted};
+use crate::{submission::Document, submission::keep_best, text::quoted};
 
 /// It only fills the caches, so a package that the launcher never builds may fail to compile.
 const WARM_UP: &str = "go build -o /dev/null ./... || go build net/http";
@@ -19,11 +19,11 @@ pub fn ways(place: &Place) -> Vec<Way> {
 }
 
 /// Outside a module, a package is built from its `files`.
-fn way(place: &Place, files: &[&SourceFile]) -> Way {
+fn way(place: &Place, files: &[&Document]) -> Way {
     let folder = files[0].folder();
     let (basis, targets) = match place.file("go.mod") {
         Some(_) => (Basis::Manifest, quoted(&format!("./{folder}"))),
-        None => (Basis::Guess, SourceFile::arguments(files)),
+        None => (Basis::Guess, Document::arguments(files)),
     };
     // Listing what it imports fetches just that, and nothing if it is in `vendor`.
     let fetch = format!("go list -buildvcs=false -deps {targets} >/dev/null");

@@ -1,10 +1,10 @@
 //! Java: compiled once, by Maven or by javac, and started from the class that has `main`.
 
 use super::entry;
-use super::place::{Place, SourceFile};
+use super::place::Place;
 use super::way::{Basis, BuildStep, Way, Work};
 use crate::submission::file_kind::{self, FileKind};
-use crate::text::quoted;
+use crate::{submission::Document, text::quoted};
 
 const MAVEN_COMPILE: &str = "mvn --quiet --batch-mode compile";
 const MAVEN_PACKAGE: &str = "mvn --quiet --batch-mode -DskipTests package";
@@ -29,7 +29,7 @@ pub fn ways(place: &Place) -> Vec<Way> {
     ways
 }
 
-fn way(place: &Place, sources: &[&SourceFile], main: &SourceFile) -> Way {
+fn way(place: &Place, sources: &[&Document], main: &Document) -> Way {
     let package = main.after("package ");
     let class = match package.and_then(|rest| rest.split(';').next()) {
         Some(package) => quoted(&format!("{}.{}", package.trim(), main.stem())),
@@ -52,7 +52,7 @@ fn way(place: &Place, sources: &[&SourceFile], main: &SourceFile) -> Way {
         Some(_) => Basis::Guess,
         None => Basis::Script,
     };
-    let paths = SourceFile::arguments(sources);
+    let paths = Document::arguments(sources);
     let compile = format!("javac -encoding UTF-8 -d .classes {CLASS_PATH} {paths}");
     let run = format!("java {CLASS_PATH} {class}");
     Way::new(&main.path, basis, &run).after(vec![Work::Compile.step(&compile)])

@@ -1,10 +1,10 @@
 //! Starts that the candidate wrote down: run.sh, a Procfile, a Makefile, or a lone shell script.
 
-use super::place::{Place, SourceFile};
+use super::place::Place;
 use super::way::{Basis, BuildStep, Way, Work};
 use super::{entry, shell};
-use crate::process;
 use crate::text::{quoted, unquoted};
+use crate::{process, submission::Document};
 use std::path::Path;
 
 /// Make exits 2 whatever a recipe did, so recipes run in a shell that keeps their exit code.
@@ -81,7 +81,7 @@ pub fn with_named_scripts(place: &Place, mut text: String) -> String {
     text
 }
 
-fn run_sh(place: &Place, file: &SourceFile) -> Way {
+fn run_sh(place: &Place, file: &Document) -> Way {
     let calls = commands(file);
     // One that names its own folder was written to be run from the root.
     let is_run_from_root = !place.folder.is_empty() && calls.contains(&place.folder);
@@ -95,7 +95,7 @@ fn run_sh(place: &Place, file: &SourceFile) -> Way {
 }
 
 /// Its `web` process, or else its first.
-fn procfile(file: &SourceFile) -> Option<Way> {
+fn procfile(file: &Document) -> Option<Way> {
     let lines = commands(file);
     let first = || Some(lines.lines().find_map(|line| line.split_once(':'))?.1);
     let command = file.after("web:").or_else(first)?.trim();
@@ -103,7 +103,7 @@ fn procfile(file: &SourceFile) -> Option<Way> {
 }
 
 /// What the target depends on is made once, in the build, where there is a network.
-fn makefile(file: &SourceFile) -> Option<Way> {
+fn makefile(file: &Document) -> Option<Way> {
     let mut targets = ["run", "start"].into_iter();
     let (target, (needs, recipe)) = targets.find_map(|name| Some((name, rule(file, name)?)))?;
     let mut needs = Vec::from_iter(needs.split_whitespace());
@@ -128,7 +128,7 @@ fn makefile(file: &SourceFile) -> Option<Way> {
 }
 
 /// What `target` depends on, and its recipe.
-fn rule<'a>(file: &'a SourceFile, target: &str) -> Option<(&'a str, String)> {
+fn rule<'a>(file: &'a Document, target: &str) -> Option<(&'a str, String)> {
     let mut lines = file.text.lines();
     let rest = lines.find_map(|line| line.strip_prefix(target)?.trim_start().strip_prefix(':'))?;
     let recipe = Vec::from_iter(lines.take_while(|line| line.starts_with('\t')));
@@ -137,7 +137,7 @@ fn rule<'a>(file: &'a SourceFile, target: &str) -> Option<(&'a str, String)> {
 }
 
 /// Its lines of shell text. A script for another interpreter has none.
-fn commands(file: &SourceFile) -> String {
+fn commands(file: &Document) -> String {
     if !interpreter(&file.text).0.ends_with("sh") {
         return String::new();
     }

@@ -13,10 +13,9 @@ pub mod shell;
 mod way;
 
 pub use launchers::sh;
-pub use place::{is_code, is_solution, solution_folder};
 pub use way::{BuildStep, Work};
 
-use super::{GivenCommands, Site, file_kind, keep_best, mishaps::unreadable, stand_in, tree};
+use super::{GivenCommands, Site, file_kind, keep_best, mishaps::unreadable, tree};
 use crate::text::{first_word, joined, quoted};
 use place::Place;
 use runtime::Runtime;
@@ -233,8 +232,8 @@ fn any_code(root: &Path, handed_out: &[String]) -> io::Result<Option<String>> {
         let text = place::small_text(&root.join(&path))?;
         let is_program = file_kind::is_program(&root.join(&path))?;
         // The answer may have been written into the stand-in.
-        let is_source = is_code(&path) || stand_in::has_its_name(&path);
-        let is_ours = stand_in::is_untouched(&path, &text, handed_out);
+        let is_source = file_kind::is_code(&path) || file_kind::is_named_as_stand_in(&path);
+        let is_ours = file_kind::is_ours(&path, &text, handed_out);
         if !is_ours && (is_source || is_program || tree::name(&path) == "Makefile") {
             return Ok(Some(path.display().to_string()));
         }

@@ -1,12 +1,10 @@
 //! A folder that a program might be started in, with the files that say how. They are read once,
 //! so that a failed read is an error here, and is never taken for a missing file later.
 
-use crate::submission::{file_kind, file_kind::is_among, stand_in, tree};
-use crate::text::{self, joined, quoted};
+use crate::submission::file_kind::{self, has_extension, is_among, is_code};
+use crate::{submission::Document, submission::tree, text};
 use std::{io, path::Path};
 
-/// The extensions of source files. With any such file, "nothing to run" is not proved.
-const CODE: &str = "py js mjs cjs rb pl php java sh bash rs go ts mts c cc cpp cs fs kt kts scala clj swift ex exs erl hs ml lua dart zig nim jl r ps1 jar tcl";
 /// The files that mark a project's folder, in lower case.
 const MANIFESTS: &str = "run.sh procfile makefile cargo.toml go.mod pom.xml requirements.txt pyproject.toml package.json";
 /// Besides code and manifests.
@@ -18,20 +16,15 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 pub struct Place {
     /// From the root.
     pub folder: String,
-    pub files: Vec<SourceFile>,
-}
-
-pub struct SourceFile {
-    /// From its place.
-    pub path: String,
-    pub text: String,
+    /// By their paths from that folder.
+    pub files: Vec<Document>,
 }
 
 impl Place {
     /// The solution's folder if there is one, and the root.
     pub fn all(root: &Path, handed_out: &[String]) -> io::Result<Vec<Place>> {
         let whole = Place::read(root, handed_out)?;
-        let solution = solution_folder(root)?;
+        let solution = file_kind::solution_folder(root)?;
         if solution.is_empty() {
             return Ok(vec![whole.settled()]);
         }
@@ -48,8 +41,8 @@ impl Place {
                 && let Some(real) = tree::file_inside(&root.join(&path), root)?
             {
                 let (path, text) = (path.display().to_string(), small_text(&real)?);
-                if !stand_in::is_untouched(path.as_ref(), &text, handed_out) {
-                    whole.files.push(SourceFile { path, text });
+                if !file_kind::is_ours(path.as_ref(), &text, handed_out) {
+                    whole.files.push(Document { path, text });
                 }
             }
         }
@@ -61,7 +54,7 @@ impl Place {
         for file in &self.files {
             if let Some(path) = file.path.strip_prefix(&format!("{inner}/")) {
                 let (path, text) = (path.into(), file.text.clone());
-                files.push(SourceFile { path, text });
+                files.push(Document { path, text });
             }
         }
         let folder = Path::new(&self.folder).join(inner).display().to_string();
@@ -71,7 +64,7 @@ impl Place {
     /// With nothing at its own top, it gives way to the one project below it, such as `backend/`.
     fn settled(self) -> Place {
         let manifests = self.files.iter().filter(|file| is_manifest(file.name()));
-        let mut projects = Vec::from_iter(manifests.map(SourceFile::folder));
+        let mut projects = Vec::from_iter(manifests.map(Document::folder));
         projects.sort();
         projects.dedup_by(|later, first| Path::new(later).starts_with(first));
         match projects[..] {
@@ -85,7 +78,7 @@ impl Place {
     }
 
     /// Its name may be in any case.
-    pub fn file(&self, path: &str) -> Option<&SourceFile> {
+    pub fn file(&self, path: &str) -> Option<&Document> {
         let mut files = self.files.iter();
         files.find(|file| file.path.eq_ignore_ascii_case(path))
     }
@@ -94,8 +87,8 @@ impl Place {
         self.file(path).map(|file| file.text.as_str())
     }
 
-    pub fn sources(&self, extensions: &str) -> Vec<&SourceFile> {
-        let is_wanted = |file: &&SourceFile| has_extension(file.path.as_ref(), extensions);
+    pub fn sources(&self, extensions: &str) -> Vec<&Document> {
+        let is_wanted = |file: &&Document| has_extension(file.path.as_ref(), extensions);
         self.files.iter().filter(is_wanted).collect()
     }
 
@@ -104,58 +97,8 @@ impl Place {
     }
 }
 
-impl SourceFile {
-    /// Their paths, for a command that runs in their place.
-    pub fn arguments(files: &[&SourceFile]) -> String {
-        let paths = files.iter().map(|file| quoted(&format!("./{}", file.path)));
-        joined(paths, " ")
-    }
-
-    pub fn name(&self) -> &str {
-        tree::name(self.path.as_ref())
-    }
-
-    pub fn stem(&self) -> &str {
-        self.name().rsplit_once('.').unwrap_or((self.name(), "")).0
-    }
-
-    pub fn folder(&self) -> &str {
-        self.path.rsplit_once('/').map_or("", |parts| parts.0)
-    }
-
-    /// What follows `start` on the first line that begins with it, indent aside.
-    pub fn after(&self, start: &str) -> Option<&str> {
-        let mut lines = self.text.lines();
-        lines.find_map(|line| line.trim_start().strip_prefix(start))
-    }
-
-    pub fn has_any(&self, signs: &[&str]) -> bool {
-        signs.iter().any(|sign| self.text.contains(sign))
-    }
-}
-
 pub fn small_text(path: &Path) -> io::Result<String> {
     Ok(text::decode(&tree::first_bytes(path, MAX_FILE_BYTES)?))
-}
-
-pub fn is_solution(path: &Path) -> bool {
-    tree::name(path).to_lowercase().replace(['-', ' '], "_") == "sample_solution"
-}
-
-/// The name of the `sample_solution` folder, or an empty one.
-pub fn solution_folder(root: &Path) -> io::Result<String> {
-    let mut entries = tree::walk(root, |_| false)?.into_iter();
-    let found = entries.find(|entry| entry.about.is_dir() && is_solution(&entry.path));
-    Ok(found.map_or(String::new(), |entry| tree::name(&entry.path).into()))
-}
-
-pub fn is_code(path: &Path) -> bool {
-    has_extension(path, CODE) && !stand_in::has_its_name(path)
-}
-
-fn has_extension(path: &Path, extensions: &str) -> bool {
-    let own = path.extension().unwrap_or_default().to_string_lossy();
-    is_among(extensions, &own.to_ascii_lowercase())
 }
 
 fn is_manifest(name: &str) -> bool {

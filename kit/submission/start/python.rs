@@ -1,9 +1,9 @@
 //! Python: a script, a package's module, a project's command, or a web app with no main.
 
-use super::place::{Place, SourceFile};
+use super::place::Place;
 use super::way::{Basis, BuildStep, Way, Work};
 use super::{entry, shell};
-use crate::submission::file_kind::is_among;
+use crate::submission::{Document, file_kind::is_among};
 use crate::text::{quoted, unquoted};
 
 /// Our own install borrows the system's pip, which saves seconds and needs no ensurepip.
@@ -41,7 +41,7 @@ pub fn ways(place: &Place) -> Vec<Way> {
     }
 }
 
-fn way(place: &Place, file: &SourceFile) -> Way {
+fn way(place: &Place, file: &Document) -> Way {
     let (search_path, module) = module_of(place, file);
     let python = format!("PYTHONPATH={search_path} python3");
     if let Some(server) = web_server(place, file, &module) {
@@ -59,7 +59,7 @@ fn way(place: &Place, file: &SourceFile) -> Way {
 }
 
 /// The folder that `file` is imported from, and its dotted name there.
-fn module_of(place: &Place, file: &SourceFile) -> (&'static str, String) {
+fn module_of(place: &Place, file: &Document) -> (&'static str, String) {
     let dotted = |path: &str| path[..path.len() - ".py".len()].replace('/', ".");
     let own_name = place.folder.rsplit('/').next().unwrap_or_default();
     // Whether it takes this folder, under this name, for a package.
@@ -75,7 +75,7 @@ fn module_of(place: &Place, file: &SourceFile) -> (&'static str, String) {
 }
 
 /// Whether it imports from `package`, or for `.`, from its own.
-fn imports(file: &SourceFile, package: &str) -> bool {
+fn imports(file: &Document, package: &str) -> bool {
     let lines = file.text.lines().map(str::trim_start);
     let named =
         lines.filter_map(|line| line.strip_prefix("from ").or(line.strip_prefix("import ")));
@@ -84,7 +84,7 @@ fn imports(file: &SourceFile, package: &str) -> bool {
 }
 
 /// For a file that makes a web app and leaves it to a server: Python's arguments for that server.
-fn web_server(place: &Place, file: &SourceFile, module: &str) -> Option<String> {
+fn web_server(place: &Place, file: &Document, module: &str) -> Option<String> {
     if file.has_any(&SELF_START_SIGNS) {
         return None;
     }
@@ -162,7 +162,7 @@ fn install_tables(place: &Place) -> Vec<String> {
         commands.push("pip install --quiet poetry-core".into());
     }
     if !files.is_empty() {
-        let (list, paths) = (quoted(LIST_PACKAGES), SourceFile::arguments(&files));
+        let (list, paths) = (quoted(LIST_PACKAGES), Document::arguments(&files));
         commands.push(format!(
             r#"python3 -I -c {list} {paths} >"$HOME/.packages""#
         ));
@@ -203,7 +203,7 @@ fn uv_options(launcher: &str) -> String {
     options
 }
 
-fn with_inline_metadata(place: &Place) -> Vec<&SourceFile> {
+fn with_inline_metadata(place: &Place) -> Vec<&Document> {
     let mut files = place.sources("py");
     files.retain(|file| file.after(INLINE_METADATA).is_some());
     files

@@ -1,5 +1,5 @@
 use crate::probes::masker::Masker;
-use crate::submission::hand_in::Document;
+use crate::submission::Document;
 
 /// In two parts, so that no scanner takes it for a real one.
 fn key() -> String {
