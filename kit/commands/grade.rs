@@ -131,7 +131,7 @@ fn packet(args: &Args, record: Option<&Record>) -> Result<Packet, String> {
 }
 
 fn only(args: &Args, packet: &Packet) -> Result<Option<String>, String> {
-    let known = packet.rules.ids();
+    let known = packet.ids();
     match args.get("--only") {
         Some(id) if !known.contains(&id) => Err(format!(
             "no row, gate or finding is called {id}; there are: {}",
@@ -145,7 +145,7 @@ pub fn read_log(path: Option<&str>, packet: &Packet) -> Result<Option<Arc<Access
     let Some(path) = path else {
         return Ok(None);
     };
-    let mut checks = packet.rules.checks.list.iter();
+    let mut checks = packet.checks.list.iter();
     if !checks.any(|check| check.reads_access_log()) {
         let cause = format!("no check of {} reads an --access-log", packet.name());
         return Err(cause + ": is --packet right?");

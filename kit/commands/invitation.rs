@@ -84,7 +84,7 @@ fn checked(url: &str) -> Result<&str, String> {
 /// Each variable with its value, which ends in the path that the exercise calls.
 fn settings<'a>(packet: &'a Packet, url: &str) -> Vec<(&'a str, String)> {
     let mut settings = Vec::new();
-    for (name, value) in &packet.rules.checks.first().exercise.variables {
+    for (name, value) in &packet.checks.first().exercise.variables {
         if let Some(path) = value.as_deref().unwrap_or_default().strip_prefix(ENDPOINT) {
             let base = url.strip_suffix(path).unwrap_or(url);
             settings.push((name.as_str(), format!("{base}{path}")));

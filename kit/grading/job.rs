@@ -2,15 +2,14 @@
 
 use super::packet_copies;
 use crate::outcome::{CheckOutcome, NotPassed::Trouble};
-use crate::packet::checks::{Check, Method};
-use crate::packet::rules::Rules;
+use crate::packet::{Packet, checks::Check, checks::Method};
 use crate::probes::trial::{Footnotes, Trial};
 use crate::probes::{kept::Kept, logged_call::Lookup, steps};
 use crate::{random::Random, result::IssuedCall, submission::Submission, text::safe};
 use std::sync::{Arc, Mutex};
 
 pub struct Job<'a> {
-    pub rules: &'a Rules,
+    pub packet: &'a Packet,
     pub seed: u64,
     pub submission: Arc<Submission>,
     /// The check that reads `--access-log` runs nothing, so no sandbox is given this.
@@ -35,7 +34,7 @@ impl Job<'_> {
         for check in checks {
             if let Some(kept) = kept.filter(|kept| kept.borrow().is_some()) {
                 let random = Random::named(self.seed, &format!("before {}", check.name));
-                let again = self.try_once(self.rules.checks.first(), random, Some(kept));
+                let again = self.try_once(self.packet.checks.first(), random, Some(kept));
                 if again.outcome.is_err() {
                     kept.take();
                 }

@@ -98,7 +98,7 @@ fn examine(source: &Source, options: &Options, graded: &mut Graded) -> Result<Ma
     let scratch = Scratch::new()?;
     let watch = &Watch::over(&scratch.path, options.sandbox.limits);
     let job = &Job {
-        rules: &options.packet.rules,
+        packet: &options.packet,
         seed: options.seed,
         submission: prepare(source, options, watch, graded)?.into(),
         lookup: options.lookup(source),
@@ -115,7 +115,7 @@ fn examine(source: &Source, options: &Options, graded: &mut Graded) -> Result<Ma
     result.call = job.issued_call(&options.wanted_checks());
     add_criteria(source, options, &tries, result);
     let notes = job.submission.hand_in().notes();
-    let findings = job.rules.checks.findings.iter();
+    let findings = job.packet.checks.findings.iter();
     for plan in findings.filter(|plan| options.asks_for(&plan.id)) {
         score::add_finding(result, plan, &tries, &notes);
     }
@@ -181,9 +181,13 @@ fn add_criteria(source: &Source, options: &Options, tries: &[Try], result: &mut 
             result.error.get_or_insert(cause.clone());
         }
     }
-    let rules = &options.packet.rules;
-    for item in rules.rubric.items().filter(|one| options.asks_for(&one.id)) {
-        let criterion = score::criterion(item, rules, tries, options.repeat(source, &item.id));
+    let packet = &options.packet;
+    for item in packet
+        .rubric
+        .items()
+        .filter(|one| options.asks_for(&one.id))
+    {
+        let criterion = score::criterion(item, packet, tries, options.repeat(source, &item.id));
         match item.weight {
             Some(_) => result.rows.push(criterion),
             None => result.gates.push(criterion),
@@ -192,15 +196,14 @@ fn add_criteria(source: &Source, options: &Options, tries: &[Try], result: &mut 
 }
 
 fn blank_result(source: &Source, options: &Options) -> GradeResult {
-    let rules = &options.packet.rules;
-    let rubric = &rules.rubric;
+    let (packet, rubric) = (&options.packet, &options.packet.rubric);
     GradeResult {
-        packet: options.packet.name().into(),
+        packet: packet.name().into(),
         submission: source.name.clone(),
         source: safe(&source.path.to_string_lossy()),
         graded_at: Some(bounded::timestamp()),
-        checks_digest: Some(rules.checks_digest.clone()),
-        rubric: Some(safe(&rules.rubric_text)),
+        checks_digest: Some(packet.checks_digest()),
+        rubric: Some(safe(&packet.rubric.text)),
         flags: options.flags.iter().cloned().collect(),
         seed: options.seed,
         only: options.only.clone(),
@@ -223,12 +226,12 @@ impl Options {
     fn asks_for(&self, id: &str) -> bool {
         match &self.only {
             Some(only) => only == id,
-            None => self.packet.rules.ids().contains(&id),
+            None => self.packet.ids().contains(&id),
         }
     }
 
     fn wanted_checks(&self) -> Vec<&Check> {
-        let mut checks = Vec::from_iter(&self.packet.rules.checks.list);
+        let mut checks = Vec::from_iter(&self.packet.checks.list);
         checks.retain(|check| check.decides.iter().any(|id| self.asks_for(id)));
         checks
     }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 /// Writes those that some check needs into `folder`.
 pub fn write(packet: &Packet, folder: &Path) -> Result<(), String> {
-    for check in &packet.rules.checks.list {
+    for check in &packet.checks.list {
         let copy = path(folder, check);
         if check.in_steps("script", "run").is_empty() || copy.exists() {
             continue;

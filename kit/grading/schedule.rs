@@ -39,7 +39,7 @@ impl<'a> Schedule<'a> {
     }
 
     fn run_first(&self) -> CheckOutcome {
-        let (submission, checks) = (&self.job.submission, &self.job.rules.checks);
+        let (submission, checks) = (&self.job.submission, &self.job.packet.checks);
         let built = submission.runnable.as_ref().map_err(Clone::clone)?;
         let miss = match self.run(checks.first()).outcome {
             outcome @ (Ok(()) | Err(Trouble(_))) => return outcome,
@@ -79,7 +79,7 @@ impl<'a> Schedule<'a> {
         for made in &mut tries {
             match made.outcome {
                 Ok(()) | Err(Review(_)) => {}
-                Err(Fail(_)) if !self.job.rules.is_scored(made.check) => {}
+                Err(Fail(_)) if !self.job.packet.is_scored(made.check) => {}
                 _ => *made = self.run(made.check),
             }
         }
@@ -100,7 +100,7 @@ impl<'a> Schedule<'a> {
         let wants_quiet = match &first.outcome {
             _ if was_short => true,
             Ok(()) | Err(Review(_) | Trouble(_)) => return first,
-            Err(_) if !check.is_first && !self.job.rules.is_scored(check) => return first,
+            Err(_) if !check.is_first && !self.job.packet.is_scored(check) => return first,
             Err(Fail(_)) if !first.footnotes.depends_on_time => return first,
             Err(Blocked(_)) => first.footnotes.depends_on_time,
             Err(Fail(_) | Dead(_)) => true,

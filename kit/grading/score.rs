@@ -2,8 +2,7 @@
 
 use super::job::Try;
 use crate::outcome::{CheckOutcome, NotPassed, Proof};
-use crate::packet::checks::FindingPlan;
-use crate::packet::{rubric::RubricItem, rules::Rules};
+use crate::packet::{Packet, checks::FindingPlan, rubric::RubricItem};
 use crate::result::{CheckPlace, CheckResult, Criterion, Evidence};
 use crate::result::{Finding, GradeResult, Undecided};
 use crate::submission::Document;
@@ -13,7 +12,7 @@ const NO_CHECK: &str = "A human row: no check is written for it.";
 const ONLY_HIDDEN_CHECKS: &str = "The reviewer decides it with checks that you were not sent.";
 const FURTHER_CHECKS: &str = "The reviewer has further checks of it, which you were not sent.";
 
-pub fn criterion(item: &RubricItem, rules: &Rules, tries: &[Try], repeat: String) -> Criterion {
+pub fn criterion(item: &RubricItem, packet: &Packet, tries: &[Try], repeat: String) -> Criterion {
     let mut checks = Vec::new();
     for one in tries.iter().filter(|one| one.check.is_about(&item.id)) {
         let (check, footnotes) = (one.check, &one.footnotes);
@@ -31,7 +30,7 @@ pub fn criterion(item: &RubricItem, rules: &Rules, tries: &[Try], repeat: String
             evidence: evidence(&one.outcome, asks_for_life),
         });
     }
-    match (checks.last_mut(), rules.lacks_checks_of(&item.id)) {
+    match (checks.last_mut(), packet.lacks_checks_of(&item.id)) {
         (None, false) => checks.push(left_to_a_person()),
         (None, true) => checks.push(CheckResult::untried("See the prompt.", ONLY_HIDDEN_CHECKS)),
         (Some(check), true) => _ = check.remark.get_or_insert(FURTHER_CHECKS.into()),

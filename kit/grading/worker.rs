@@ -5,7 +5,7 @@
 
 use super::job::{Job, Try};
 use crate::outcome::{NotPassed::*, fail};
-use crate::packet::{checks::Check, files::PacketFiles, rules::Rules};
+use crate::packet::{Packet, checks::Check, files::PacketFiles};
 use crate::process::{Output, Process};
 use crate::submission::sandbox::{self, BuildNetwork, Limits, Sandbox, View};
 use crate::submission::{Runnable, Site, Submission};
@@ -41,9 +41,9 @@ fn run_worker(job: &Job, names: &[&str]) -> io::Result<Output> {
     let built = built.expect("no check runs what was not built");
     let texts = |paths: &[PathBuf]| Value::from_iter(paths.iter().map(|one| one.to_string_lossy()));
     let written = json!({
-        "rubric": job.rules.rubric_text,
-        "checks": job.rules.checks_text,
-        "hidden_checks": job.rules.hidden_checks_text,
+        "rubric": job.packet.rubric.text,
+        "checks": job.packet.files.checks,
+        "hidden_checks": job.packet.files.hidden_checks,
         "seed": job.seed,
         "scratch": site.scratch.to_string_lossy(),
         "run_folder": site.run_folder.to_string_lossy(),
@@ -73,18 +73,19 @@ pub fn main(words: &[String]) -> Result<(), String> {
     let written: Value = serde_json::from_str(&written).map_err(|cause| cause.to_string())?;
     let fields = JsonObject(&written);
     let files = PacketFiles {
+        rubric: fields.text("rubric")?,
         checks: fields.text("checks")?,
         hidden_checks: fields.optional("hidden_checks", JsonObject::text)?,
         ..PacketFiles::default()
     };
-    let rules = Rules::parse(&fields.text("rubric")?, &files)?;
+    let packet = Packet::parse(files)?;
     let job = Job {
-        rules: &rules,
+        packet: &packet,
         seed: fields.whole_number("seed")?,
         submission: read_submission(fields)?.into(),
         lookup: None,
     };
-    let mut checks = Vec::from_iter(&rules.checks.list);
+    let mut checks = Vec::from_iter(&packet.checks.list);
     checks.retain(|check| names.contains(&check.name));
     for made in job.run_here(&checks) {
         text::say(&write_try(&made).to_string());

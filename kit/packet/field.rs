@@ -1,13 +1,14 @@
 //! A value in a YAML file, read as the type that its key calls for. Every refusal names the line.
 
-use super::problem::{self, Reading, unknown};
-use crate::probes::steps::observed::canonical;
+use crate::{probes::steps::observed::canonical, text::near_miss};
 use serde_json::Value;
 use std::time::Duration;
 
 /// A check has five minutes in all.
 const MAX_WAIT_MS: u64 = 60_000;
 
+/// An error is as in "line 7: cap must be a number".
+pub type Reading<T> = Result<T, String>;
 type Reader<T> = fn(&Field) -> Reading<T>;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +52,7 @@ impl Field {
     }
 
     pub fn refuse<T>(&self, cause: &str) -> Reading<T> {
-        problem::at(self.line, &self.name, cause)
+        refuse_at(self.line, &self.name, cause)
     }
 
     /// A whole number becomes a JSON integer.
@@ -125,7 +126,7 @@ impl Field {
     pub fn one_of(&self, kind: &str, known: &[&str]) -> Reading<String> {
         let word = self.text()?;
         if !known.contains(&word.as_str()) {
-            return problem::at(self.line, &word, &unknown(&word, kind, known));
+            return refuse_at(self.line, &word, &unknown(&word, kind, known));
         }
         Ok(word)
     }
@@ -188,7 +189,7 @@ impl Field {
     pub fn need(&self, key: &str) -> Reading<&Field> {
         match self.get(key) {
             Some(entry) => Ok(entry),
-            None if self.line == 0 => problem::at(0, key, "is missing"),
+            None if self.line == 0 => refuse_at(0, key, "is missing"),
             None => self.refuse(&format!("needs the key {key}")),
         }
     }
@@ -214,5 +215,22 @@ impl Field {
             Some(entry) => entry.refuse(cause),
             None => Ok(()),
         }
+    }
+}
+
+/// A `line` of 0 is the whole file.
+pub fn refuse_at<T>(line: usize, subject: &str, fault: &str) -> Reading<T> {
+    Err(match line {
+        0 => format!("{subject} {fault}"),
+        _ => format!("line {line}: {subject} {fault}"),
+    })
+}
+
+/// As words that follow `name`.
+pub fn unknown(name: &str, kind: &str, known: &[&str]) -> String {
+    match near_miss(name, known) {
+        Some(near) => format!("is no {kind}; did you mean {near}?"),
+        None if known.is_empty() => format!("is no {kind}; there is none"),
+        None => format!("is no {kind}; there are: {}", known.join(", ")),
     }
 }

@@ -1,6 +1,6 @@
 //! A packet's files, and those of its hand-out. The sample and the counter-examples are never read here.
 
-use super::problem::Reading;
+use super::field::Reading;
 use crate::submission::file_kind::{self, STARTER_COPY};
 use crate::{submission::tree, text};
 use std::fs::{self, File};

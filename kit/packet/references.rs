@@ -1,32 +1,32 @@
 //! Refuses a check that names an id or a script which its packet does not have.
 
-use super::checks::{Check, file_name};
+use super::checks::{Check, Checks, file_name};
+use super::field::{Field, Reading, refuse_at};
 use super::files::{HIDDEN, PacketFiles, SCRIPTS};
-use super::problem::{self, Reading};
-use super::{field::Field, rules::Rules};
+use super::rubric::Rubric;
 use std::path::{Path, PathBuf};
 
 /// For a packet's own rubric, where a check that decides nothing in it must be a slip.
-pub fn check_all(rules: &Rules, files: &PacketFiles) -> Reading<()> {
-    for finding in &rules.checks.findings {
-        if rules.rubric.ids().any(|id| id == finding.id) {
+pub fn check_all(checks: &Checks, rubric: &Rubric, files: &PacketFiles) -> Reading<()> {
+    for finding in &checks.findings {
+        if rubric.ids().any(|id| id == finding.id) {
             let cause = "is a row or a gate too, and a finding is never scored";
-            let problem = problem::at(finding.line, &finding.id, cause);
+            let problem = refuse_at(finding.line, &finding.id, cause);
             return files.blame(file_name(finding.is_hidden), problem);
         }
     }
-    for check in &rules.checks.list {
-        files.blame(file_name(check.is_hidden), check_ids(check, rules))?;
+    for check in &checks.list {
+        files.blame(file_name(check.is_hidden), check_ids(check, checks, rubric))?;
         files.blame(file_name(check.is_hidden), check_scripts(check, files))?;
     }
     Ok(())
 }
 
-fn check_ids(check: &Check, rules: &Rules) -> Reading<()> {
+fn check_ids(check: &Check, checks: &Checks, rubric: &Rubric) -> Reading<()> {
     // CHECKS.yml must load in a hand-out too, where there are no hidden findings.
-    let findings = rules.checks.findings.iter();
+    let findings = checks.findings.iter();
     let in_sight = findings.filter(|finding| check.is_hidden || !finding.is_hidden);
-    let mut known = Vec::from_iter(rules.rubric.ids());
+    let mut known = Vec::from_iter(rubric.ids());
     known.extend(in_sight.map(|finding| finding.id.as_str()));
     let kind = "row or gate of RUBRIC.yml, and no finding";
     if let Some(decides) = check.filled.get("decides") {
@@ -48,7 +48,7 @@ fn check_scripts(check: &Check, files: &PacketFiles) -> Reading<()> {
                 }
                 Some(_) => "is not among the packet's files",
             };
-            return problem::at(command.line, word, cause);
+            return refuse_at(command.line, word, cause);
         }
     }
     Ok(())

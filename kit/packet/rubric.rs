@@ -1,7 +1,7 @@
 //! `RUBRIC.yml`: the rows, weights, gates, bands and settings that drive a score.
 
-use super::problem::{self, Reading};
-use super::{field::Field, shapes, yaml};
+use super::field::{Field, Reading, refuse_at};
+use super::{shapes, yaml};
 use crate::result::Band;
 use crate::text::{near_miss, safe};
 
@@ -13,6 +13,7 @@ const MAX_BYTES: usize = 64 * 1024;
 const MAX_BAND_CHARS: usize = 60;
 
 pub struct Rubric {
+    pub text: String,
     pub max_points: f64,
     pub rows: Vec<RubricItem>,
     pub gates: Vec<RubricItem>,
@@ -34,9 +35,9 @@ pub struct RubricItem {
 impl Rubric {
     pub fn parse(text: &str) -> Reading<Rubric> {
         if text.len() > MAX_BYTES {
-            return problem::at(0, "a rubric", "may be 64 KiB at most");
+            return refuse_at(0, "a rubric", "may be 64 KiB at most");
         }
-        let rubric = Rubric::read(&yaml::parse(text)?)?;
+        let rubric = Rubric::read(text)?;
         let sum = rubric.rows.iter().flat_map(|row| row.weight).sum::<f64>();
         let (sum, max) = (sum.abs(), rubric.max_points);
         if (sum - max).abs() > 1e-6 {
@@ -46,7 +47,7 @@ impl Rubric {
         }
         for RubricItem { id, .. } in &rubric.gates {
             if rubric.ids().filter(|other| other == id).count() > 1 {
-                return problem::at(0, id, "is named twice among the rows and gates");
+                return refuse_at(0, id, "is named twice among the rows and gates");
             }
         }
         Ok(rubric)
@@ -81,7 +82,8 @@ impl Rubric {
         Ok(())
     }
 
-    fn read(file: &Field) -> Reading<Rubric> {
+    fn read(text: &str) -> Reading<Rubric> {
+        let file = &yaml::parse(text)?;
         file.known_entries("key of a rubric", &[NEEDED_KEYS, OPTIONAL_KEYS].concat())?;
         shapes::check_version(file)?;
         file.optional("timebox_hours", points)?;
@@ -92,6 +94,7 @@ impl Rubric {
             rows.push(item(&row.key(), Some(points(row)?))?);
         }
         Ok(Rubric {
+            text: text.into(),
             max_points,
             rows,
             // Needed even when it is empty: a forgotten one would quietly switch every gate off.
@@ -110,7 +113,7 @@ fn bands(file: &Field, max_points: f64) -> Reading<Vec<Band>> {
         let name = safe(entry.name.trim());
         if name.is_empty() || name.contains('\n') || name.chars().count() > MAX_BAND_CHARS {
             let cause = format!("must be one line of 1 to {MAX_BAND_CHARS} characters");
-            return problem::at(entry.line, "a band's name", &cause);
+            return refuse_at(entry.line, "a band's name", &cause);
         }
         let from = match entry.number() {
             Some(from) if (0.0..=max_points).contains(&from) => from,

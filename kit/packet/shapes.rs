@@ -1,7 +1,6 @@
 //! The small shapes that several keys share: ids, paths, pointers, variables and headers.
 
-use super::field::Field;
-use super::problem::{self, Reading};
+use super::field::{Field, Reading, refuse_at};
 use crate::probes::{arguments::Shape, exercise::Variables, values::is_file};
 use crate::text::is_in_a_word;
 
@@ -23,7 +22,7 @@ pub fn id(field: &Field) -> Reading<String> {
     let is_plain = |c: char| is_in_a_word(c) || "_-. ".contains(c);
     if id.is_empty() || id.chars().count() > 100 || !id.chars().all(is_plain) {
         let cause = "may hold only letters, digits, spaces and _-., and 100 at most";
-        return problem::at(field.line, &id, cause);
+        return refuse_at(field.line, &id, cause);
     }
     Ok(id)
 }

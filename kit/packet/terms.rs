@@ -1,10 +1,9 @@
 //! The routes, variables, files, fields, flags and numbers on which a score depends. The prompt should
 //! mention each, since only what it says may be scored.
 
-use super::checks::Check;
 use super::field::{Field, Yaml};
 use super::files::{CHECKS, HIDDEN_CHECKS};
-use super::rules::Rules;
+use super::{Packet, checks::Check};
 use crate::probes::steps::subject::Subject;
 use crate::probes::{arguments::Shape, values::BUILT_IN_NAMES};
 use crate::text::is_in_a_word;
@@ -23,19 +22,24 @@ struct Terms<'a> {
     check: Option<&'a Check>,
 }
 
-pub fn unmentioned(rules: &Rules, prompt: &str) -> Vec<Term> {
+pub fn unmentioned(packet: &Packet, prompt: &str) -> Vec<Term> {
     let mut terms = Terms::default();
-    for entry in rules.checks.filled.entries().unwrap_or_default() {
+    for entry in packet.checks.filled.entries().unwrap_or_default() {
         terms.user = entry.name.clone();
         terms.visit(entry, &[&entry.name]);
     }
-    for check in rules.checks.list.iter().filter(|one| rules.is_scored(one)) {
+    for check in packet
+        .checks
+        .list
+        .iter()
+        .filter(|one| packet.is_scored(one))
+    {
         let kind = if check.is_hidden { "hidden " } else { "" };
         terms.user = format!("the {kind}check {} (line {})", check.name, check.line);
         terms.check = Some(check);
         terms.visit(&check.filled, &[]);
     }
-    for Field { name, line, value } in &rules.checks.settings {
+    for Field { name, line, value } in &packet.checks.settings {
         if let Yaml::Number(number) = value {
             terms.user = format!("the setting {name} (line {line})");
             terms.add("number", &number.to_string());
@@ -48,15 +52,18 @@ pub fn unmentioned(rules: &Rules, prompt: &str) -> Vec<Term> {
 }
 
 /// Each `$name` that was surely meant to be `${name}`, after its file and line.
-pub fn without_braces(rules: &Rules) -> Vec<(&'static str, usize, &str)> {
-    let checks = &rules.checks;
+pub fn without_braces(packet: &Packet) -> Vec<(&'static str, usize, &str)> {
+    let checks = &packet.checks;
     let exercise = &checks.list.last().expect("one is first").exercise;
     let mut names = Vec::from(BUILT_IN_NAMES);
     names.extend(checks.settings.iter().map(|setting| setting.name.as_str()));
     names.extend(exercise.values.iter().map(|value| value.0.as_str()));
     let mut found = Vec::new();
-    let hidden_text = rules.hidden_checks_text.as_deref().unwrap_or_default();
-    for (file, text) in [(CHECKS, &*rules.checks_text), (HIDDEN_CHECKS, hidden_text)] {
+    let hidden_text = packet.files.hidden_checks.as_deref().unwrap_or_default();
+    for (file, text) in [
+        (CHECKS, &*packet.files.checks),
+        (HIDDEN_CHECKS, hidden_text),
+    ] {
         for (number, line) in (1..).zip(text.lines()) {
             for &name in &names {
                 if has_word(line, &format!("${name}")) {

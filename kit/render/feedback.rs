@@ -110,7 +110,7 @@ fn reviewers_reasons(standing: &Standing, row: &Criterion, packet: Option<&Packe
         let rules = row.checks.iter().map(|check| inline(&check.rule));
         parts.push(joined(rules.map(|rule| format!("- {rule}")), "\n"));
         // The notes of another rubric than the packet's own were not handed out.
-        if packet.is_some_and(|packet| packet.rules.rubric_text == packet.files.rubric) {
+        if packet.is_some_and(|packet| packet.rubric.text == packet.files.rubric) {
             let guidance = beside::guidance(&standing.result.notes, &row.id);
             parts.extend(guidance.map(|words| format!("RUBRIC.yml says: {}", inline(&words))));
         }
@@ -173,7 +173,7 @@ fn how_to_repeat(result: &GradeResult, criterion: &Criterion, packet: Option<&Pa
 }
 
 fn can_be_repeated(check: &CheckResult, packet: Option<&Packet>) -> bool {
-    let mut checks = packet.iter().flat_map(|packet| &packet.rules.checks.list);
+    let mut checks = packet.iter().flat_map(|packet| &packet.checks.list);
     let reads_log = checks.any(|own| Some(&own.name) == check.name() && own.reads_access_log());
     let needs_log = reads_log && check.status() == Status::Fail;
     !check.is_hidden() && !needs_log
@@ -198,7 +198,7 @@ fn changed_files(texts: &HandInTexts, packet: Option<&Packet>) -> Vec<String> {
 /// Whether it has the checks of a built-in packet, so that a repeat needs none of its files.
 fn is_built_in(packet: &Packet) -> bool {
     let built_in = Packet::open(Some(packet.name()));
-    built_in.is_ok_and(|own| own.rules.checks_digest == packet.rules.checks_digest)
+    built_in.is_ok_and(|own| own.checks_digest() == packet.checks_digest())
 }
 
 fn is_failed_by_a_reviewer(criterion: &Criterion) -> bool {

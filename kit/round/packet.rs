@@ -1,7 +1,7 @@
 //! The round's own copy of its packet, and the rubric in force, by which everyone is weighed alike.
 
 use super::{migrate, record::Record, store::Store};
-use crate::packet::{Packet, files, files::PacketFiles, yaml};
+use crate::packet::{Packet, files, files::PacketFiles};
 use crate::{digest, quit::Quit, submission::tree, text};
 use std::{collections::HashMap, fs, path::Path};
 
@@ -44,7 +44,7 @@ pub fn adopt(record: &mut Record, packet: &Packet) -> Result<Vec<&'static str>, 
         |record: &Record| Vec::from_iter(record.counting().map(|one| record.weights(one)));
     let (old_weights, old_checks) = (weights(record), record.row_checks.clone());
     record.save_marks(None)?;
-    record.store.write(RUBRIC, &packet.rules.rubric_text)?;
+    record.store.write(RUBRIC, &packet.rubric.text)?;
     write_copy(record.store, &packet.files)?;
     record.weigh_by(load(record.store)?);
 
@@ -81,7 +81,7 @@ pub fn flags_for(packet: &Packet, typed: &Path) -> Vec<(String, String)> {
     } else if !is_like(None) {
         flags.push(("--packet".into(), packet.name().into()));
     }
-    if packet.rules.rubric_text != packet.files.rubric {
+    if packet.rubric.text != packet.files.rubric {
         flags.push(("--rubric".into(), path(RUBRIC)));
     }
     flags
@@ -99,27 +99,23 @@ pub(super) fn load(store: &Store) -> Result<Option<Packet>, String> {
 /// For each row and gate, a digest of what its checks do, with the settings and scripts that they
 /// name. The wording of their rules does not count.
 pub(super) fn row_checks(packet: &Packet) -> HashMap<String, String> {
-    let (rules, files) = (&packet.rules, &packet.files);
-    let hidden = files
-        .hidden_checks
-        .iter()
-        .flat_map(|text| yaml::parse(text));
-    let mut written = vec![rules.checks.written.json()];
-    written.extend(hidden.map(|file| file.json()));
+    let checks = &packet.checks;
+    let mut written = vec![checks.written.json()];
+    written.extend(checks.written_hidden.iter().map(|file| file.json()));
     let mut digests = HashMap::new();
-    for id in rules.rubric.ids() {
+    for id in packet.rubric.ids() {
         let mut meaning = String::new();
-        for check in rules.checks_of(id) {
+        for check in packet.checks_of(id) {
             let check = &mut written[usize::from(check.is_hidden)]["checks"][&check.name];
             check["rule"].take();
             meaning += &check.to_string();
         }
-        for setting in &rules.checks.settings {
+        for setting in &checks.settings {
             if meaning.contains(&format!("${{{}}}", setting.name)) {
                 meaning += &setting.json().to_string();
             }
         }
-        for script in &files.scripts {
+        for script in &packet.files.scripts {
             if meaning.contains(tree::name(&script.path)) {
                 meaning += &digest::of(&script.bytes);
             }

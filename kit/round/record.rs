@@ -155,7 +155,7 @@ impl Record<'_> {
     pub(super) fn weighed(&self, attempt: &Attempt) -> GradeResult {
         let mut result = attempt.result.clone();
         if let Some(packet) = &self.packet {
-            weighing::weigh(&mut result, &packet.rules);
+            weighing::weigh(&mut result, packet);
         }
         self.twins.question_call(&mut result);
         result
@@ -229,9 +229,7 @@ impl Record<'_> {
 
     /// In memory.
     pub fn weigh_by(&mut self, packet: Option<Packet>) {
-        self.checks_digest = packet
-            .as_ref()
-            .map(|packet| packet.rules.checks_digest.clone());
+        self.checks_digest = packet.as_ref().map(Packet::checks_digest);
         self.row_checks = packet.as_ref().map(packet::row_checks).unwrap_or_default();
         self.packet = packet;
     }

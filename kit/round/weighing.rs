@@ -1,19 +1,19 @@
 //! A stored result under the round's rubric. Nothing is run, and the stored file stays as it is.
 
 use crate::grading;
-use crate::packet::{Packet, rubric::RubricItem, rules::Rules};
+use crate::packet::{Packet, rubric::RubricItem};
 use crate::result::{CheckResult, Criterion, GradeResult};
 use crate::text::safe;
 
 const NEVER_TRIED: &str = "This was never tried: the rubric did not have it when these files \
     were graded. Run takehome regrade, or mark it yourself.";
 
-pub fn weigh(result: &mut GradeResult, rules: &Rules) {
-    if rules.checks.name != result.packet {
+pub fn weigh(result: &mut GradeResult, packet: &Packet) {
+    if packet.name() != result.packet {
         return;
     }
-    let rubric = &rules.rubric;
-    let weighed = |item| criterion(result, item, rules);
+    let rubric = &packet.rubric;
+    let weighed = |item| criterion(result, item, packet);
     (result.rows, result.gates) = (
         rubric.rows.iter().map(weighed).collect(),
         rubric.gates.iter().map(weighed).collect(),
@@ -32,7 +32,7 @@ pub fn tried<'a>(stored: &'a GradeResult, id: &str, max: Option<f64>) -> Option<
 
 /// Of the rows, and then of the gates.
 pub fn weights(packet: &Packet) -> Vec<(String, Option<f64>)> {
-    let items = packet.rules.rubric.items();
+    let items = packet.rubric.items();
     items.map(|item| (item.id.clone(), item.weight)).collect()
 }
 
@@ -41,12 +41,12 @@ pub fn stored_weights(result: &GradeResult) -> Vec<(String, Option<f64>)> {
     criteria.map(|one| (one.id.clone(), one.max)).collect()
 }
 
-fn criterion(stored: &GradeResult, item: &RubricItem, rules: &Rules) -> Criterion {
+fn criterion(stored: &GradeResult, item: &RubricItem, packet: &Packet) -> Criterion {
     if let Some(tried) = tried(stored, &item.id, item.weight) {
         let Criterion { checks, repeat, .. } = tried.clone();
         return Criterion::judged(&item.id, item.weight, checks, repeat);
     }
-    let untried = rules.checks_of(&item.id);
+    let untried = packet.checks_of(&item.id);
     let mut checks =
         Vec::from_iter(untried.map(|check| CheckResult::untried(&safe(&check.rule), NEVER_TRIED)));
     if checks.is_empty() {

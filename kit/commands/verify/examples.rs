@@ -2,7 +2,7 @@
 
 use super::remarks::Remarks;
 use crate::packet::files::{COUNTER_EXAMPLES, HIDDEN, STARTER};
-use crate::packet::{Packet, problem::unknown, rules::Rules};
+use crate::packet::{Packet, field::unknown};
 use crate::spelling::composed;
 use crate::submission::{self, GivenCommands, file_kind, tree};
 use std::path::{Path, PathBuf};
@@ -35,10 +35,10 @@ pub fn assemble_sample(folder: &Path, packet: &Packet, sample: &Path) -> Result<
 }
 
 /// The folders under `wrong/`. One that is named for nothing that a check decides is a problem.
-pub fn list(folder: &Path, rules: &Rules, remarks: &mut Remarks) -> Vec<CounterExample> {
+pub fn list(folder: &Path, packet: &Packet, remarks: &mut Remarks) -> Vec<CounterExample> {
     let folder = folder.join(COUNTER_EXAMPLES);
-    let mut known = rules.ids();
-    known.retain(|id| rules.checks_of(id).next().is_some());
+    let mut known = packet.ids();
+    known.retain(|id| packet.checks_of(id).next().is_some());
     let mut examples = Vec::new();
     for entry in tree::walk(&folder, |_| false).unwrap_or_default() {
         let own_name = tree::name(&entry.path);

@@ -1,14 +1,14 @@
 //! What the results of a packet's sample and its counter-examples must be.
 
 use super::{examples::CounterExample, remarks::Remarks};
-use crate::packet::rules::Rules;
+use crate::packet::Packet;
 use crate::render::text::{explanation, indented, labelled};
 use crate::result::{Criterion, GradeResult, Status};
 use crate::text::joined;
 use std::path::Path;
 
 /// Returns whether it is sound. If it is not, a counter-example would show nothing.
-pub fn sample(result: &GradeResult, rules: &Rules, remarks: &mut Remarks) -> bool {
+pub fn sample(result: &GradeResult, packet: &Packet, remarks: &mut Remarks) -> bool {
     if let Some(error) = &result.error {
         let remedy = "Do as it says, or add sample_solution/run.sh. verify takes --run and --build as grade does.";
         remarks.problem("the sample could not be graded", &[indented(error)], remedy);
@@ -16,7 +16,7 @@ pub fn sample(result: &GradeResult, rules: &Rules, remarks: &mut Remarks) -> boo
     }
     let mut amiss = Vec::from_iter(result.criteria());
     let passed = Vec::from_iter(amiss.extract_if(.., |one| one.status == Status::Pass));
-    let is_open = |one: &Criterion| one.status == Status::Review && !rules.is_machines(&one.id);
+    let is_open = |one: &Criterion| one.status == Status::Review && !packet.is_machines(&one.id);
     let open = Vec::from_iter(amiss.extract_if(.., |one| is_open(one)));
     if !amiss.is_empty() {
         report_misses(amiss, remarks);

@@ -63,7 +63,7 @@ fn check_files(folder: &Path, remarks: &mut Remarks) {
 
 fn check_packet(args: &Args, packet: Packet, remarks: &mut Remarks) -> Result<(), Quit> {
     let folder = &packet.files.folder.clone().expect("it was read from one");
-    let counter_examples = examples::list(folder, &packet.rules, remarks);
+    let counter_examples = examples::list(folder, &packet, remarks);
     warn_of_gaps(&packet, &counter_examples, remarks);
     warn_of_misplaced_files(folder, &packet.files, remarks);
     let jobs = options::jobs(args, counter_examples.len())?;
@@ -73,7 +73,7 @@ fn check_packet(args: &Args, packet: Packet, remarks: &mut Remarks) -> Result<()
     let sample = scratch.path.join("sample");
     examples::assemble_sample(folder, &options.packet, &sample).map_err(Quit::Trouble)?;
 
-    if !judge::sample(&grade(&sample, &options), &options.packet.rules, remarks) {
+    if !judge::sample(&grade(&sample, &options), &options.packet, remarks) {
         return Ok(());
     }
     let results = parallel::map(&counter_examples, jobs, |example| {
@@ -112,26 +112,25 @@ fn warn_of_misplaced_files(folder: &Path, files: &PacketFiles, remarks: &mut Rem
 }
 
 fn warn_of_gaps(packet: &Packet, counter_examples: &[CounterExample], remarks: &mut Remarks) {
-    let rules = &packet.rules;
-    for term in terms::unmentioned(rules, packet.files.prompt.as_deref().unwrap_or_default()) {
+    for term in terms::unmentioned(packet, packet.files.prompt.as_deref().unwrap_or_default()) {
         remarks.warning(&format!("{PROMPT} never mentions {}", term.words));
     }
-    for (file, line, name) in terms::without_braces(rules) {
+    for (file, line, name) in terms::without_braces(packet) {
         remarks.warning(&format!(
             "line {line} of {file} has ${name}, which is taken as it stands: did you mean ${{{name}}}?"
         ));
     }
-    for RubricItem { id, weight, .. } in rules.rubric.items() {
+    for RubricItem { id, weight, .. } in packet.rubric.items() {
         // A gate such as "some code was handed in" cannot be failed by replacing a file.
-        let is_exempt = weight.is_none() && rules.checks_of(id).all(|check| check.runs_nothing());
+        let is_exempt = weight.is_none() && packet.checks_of(id).all(|check| check.runs_nothing());
         let is_covered = counter_examples.iter().any(|example| example.id == *id);
-        if rules.is_machines(id) && !is_exempt && !is_covered {
+        if packet.is_machines(id) && !is_exempt && !is_covered {
             remarks.warning(&format!("{id} has no counter-example, so nothing shows that it can fail: add {COUNTER_EXAMPLES}/{id}/"));
         }
     }
-    for finding in &rules.checks.findings {
+    for finding in &packet.checks.findings {
         let (id, line, file) = (&finding.id, finding.line, file_name(finding.is_hidden));
-        if rules.checks_of(id).next().is_none() {
+        if packet.checks_of(id).next().is_none() {
             let words = format!("no check decides the finding {id} (line {line} of {file})");
             remarks.warning(&words);
         }

@@ -1,8 +1,8 @@
 //! `start`, `request`, `answer` and `values`: how a submission is started and spoken to.
 
 use crate::http::{HttpRequest, Leave};
-use crate::packet::field::{Field, Yaml};
-use crate::packet::{problem::Reading, shapes};
+use crate::packet::field::{Field, Reading, Yaml};
+use crate::packet::shapes;
 use crate::probes::exercise::{Draw, Exercise, Kind, Plan, RunPlan};
 use crate::probes::values::Values;
 use std::sync::Arc;

@@ -1,7 +1,6 @@
 //! What stands under `expect`, `require` and `until`. One that could never miss is refused.
 
-use crate::packet::field::{Field, Yaml};
-use crate::packet::problem::{self, Reading};
+use crate::packet::field::{Field, Reading, Yaml, refuse_at};
 use crate::packet::shapes;
 use crate::probes::steps::matcher::{CONDITIONS, Matcher, TYPES};
 use crate::probes::steps::subject::{Holds, Look, SUBJECTS, Subject};
@@ -54,7 +53,7 @@ pub fn read(step: &Field, done: &Done) -> Reading<Vec<Expectation>> {
         expectations.extend(read_matches(field, Topic { subject, keys }, done)?);
     }
     if expectations.is_empty() {
-        return problem::at(step.line, "this step", EMPTY);
+        return refuse_at(step.line, "this step", EMPTY);
     }
     // Lateness is judged first, since it explains any other miss and earns a second try.
     expectations.sort_by_key(|one| one.time_limit().is_none());

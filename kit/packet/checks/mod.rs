@@ -8,9 +8,8 @@ mod probe;
 mod script;
 mod steps;
 
-use super::field::{Field, Yaml};
+use super::field::{Field, Reading, Yaml, refuse_at};
 use super::files::{CHECKS, HIDDEN_CHECKS};
-use super::problem::{self, Reading};
 use super::{shapes, yaml};
 use crate::probes::exercise::{Exercise, Kind, Variables};
 use crate::probes::steps::Step;
@@ -31,7 +30,8 @@ pub struct Checks {
     pub name: String,
     /// CHECKS.yml, before any setting was put in.
     pub written: Field,
-    /// The same with the settings in their places.
+    pub written_hidden: Option<Field>,
+    /// CHECKS.yml with the settings in their places.
     pub filled: Field,
     pub settings: Vec<Field>,
     /// They are started in this order.
@@ -98,7 +98,7 @@ impl Checks {
             ),
             [one, other, ..] => {
                 let cause = format!("is first, and so is {}: only one may be", one.name);
-                problem::at(other.line, &other.name, &cause)
+                refuse_at(other.line, &other.name, &cause)
             }
         }
     }
@@ -120,6 +120,7 @@ impl Checks {
             copy.push(Field::new(key, 0, Yaml::Map([kept, added].concat())));
         }
         let added = Checks::read(Field::file(copy), &self.settings, true)?;
+        self.written_hidden = Some(hidden);
         self.list.extend(added.list);
         self.findings.extend(added.findings);
         Ok(())
@@ -142,6 +143,7 @@ impl Checks {
         Ok(Checks {
             name,
             written,
+            written_hidden: None,
             filled: file,
             settings: names.settings,
             list,
@@ -195,7 +197,7 @@ pub fn file_name(is_hidden: bool) -> &'static str {
 
 fn parse_file(text: &str, name: &str, keys: &[&str]) -> Reading<Field> {
     if text.len() > MAX_BYTES {
-        return problem::at(0, "the checks", "may be 256 KiB at most");
+        return refuse_at(0, "the checks", "may be 256 KiB at most");
     }
     let file = yaml::parse(text)?;
     file.known_entries(&format!("key of {name}"), keys)?;

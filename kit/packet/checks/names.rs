@@ -1,7 +1,6 @@
 //! The names that `${name}` may use. Settings are put in at once, and values when a check runs.
 
-use crate::packet::field::{Field, Yaml};
-use crate::packet::problem::{self, Reading, unknown};
+use crate::packet::field::{Field, Reading, Yaml, refuse_at, unknown};
 use crate::probes::values::{ASKED, BUILT_IN_NAMES, NUMBER, as_text, lone_name, split_at_name};
 use crate::text::is_in_a_word;
 
@@ -131,7 +130,7 @@ impl Names {
             let text = as_text(&setting.json());
             self.added_bytes += text.len();
             if self.added_bytes > MAX_ADDED_BYTES {
-                return problem::at(line, &written, "makes the checks grow by over 4 MiB");
+                return refuse_at(line, &written, "makes the checks grow by over 4 MiB");
             }
             return Ok(text);
         }
@@ -145,6 +144,6 @@ impl Names {
             ASKED => "holds only in the text of an endpoint's entry",
             _ => &unknown(name, kind, &known),
         };
-        problem::at(line, &written, cause)
+        refuse_at(line, &written, cause)
     }
 }

@@ -2,8 +2,8 @@
 
 use super::exercise::{FOR_A_COMMAND, FOR_A_SERVER};
 use super::script;
-use crate::packet::problem::{self, Reading};
-use crate::packet::{field::Field, shapes};
+use crate::packet::field::{Field, Reading, refuse_at};
+use crate::packet::shapes;
 use crate::probes::arguments::{Arguments, Required, Shape};
 use crate::probes::exercise::{Exercise, Kind};
 use crate::probes::values::{Values, split_at_name};
@@ -24,7 +24,7 @@ pub fn find(field: &Field, exercise: &Exercise) -> Reading<&'static Probe> {
         (Target::Answer, Kind::Server) if exercise.answer.is_none() => NEEDS_ANSWER,
         _ => return Ok(probe),
     };
-    problem::at(field.line, &name, cause)
+    refuse_at(field.line, &name, cause)
 }
 
 pub fn arguments(check: &Field, probe: &Probe, kind: Kind) -> Reading<Arguments> {
@@ -39,7 +39,7 @@ pub fn arguments(check: &Field, probe: &Probe, kind: Kind) -> Reading<Arguments>
             (None, Required::Never, _) | (None, Required::ForACommand, Kind::Server) => Value::Null,
             (None, ..) => {
                 let cause = format!("needs {name} under with; docs/probes.md says what that is");
-                return problem::at(check.need("use")?.line, probe.name, &cause);
+                return refuse_at(check.need("use")?.line, probe.name, &cause);
             }
         };
         arguments.given.insert(name.into(), value);

@@ -3,8 +3,8 @@
 use super::exercise::{plan, read_body};
 use crate::endpoint::behaviour::MockResponse;
 use crate::endpoint::script::{Content, ScriptEntry, ScriptWord};
-use crate::packet::field::{Field, Yaml};
-use crate::packet::{problem::Reading, shapes};
+use crate::packet::field::{Field, Reading, Yaml};
+use crate::packet::shapes;
 use crate::probes::exercise::Plan;
 use crate::probes::values::{ASKED, Values, as_text};
 use std::sync::Arc;

@@ -5,8 +5,8 @@ use super::exercise::{
 };
 use super::expectations::{self, Done};
 use super::script;
-use crate::packet::problem::{self, Reading};
-use crate::packet::{field::Field, shapes};
+use crate::packet::field::{Field, Reading, refuse_at};
+use crate::packet::shapes;
 use crate::probes::exercise::{Exercise, Kind};
 use crate::probes::steps::{ScriptPlan, SendPlan, Step};
 use std::time::Duration;
@@ -52,7 +52,7 @@ fn the_step_in(item: &Field) -> Reading<&Field> {
     match item.known_entries("step", &STEPS)? {
         [step] => Ok(step),
         [_, second, ..] => second.refuse("is another step: start its line with a dash"),
-        [] => problem::at(item.line, "a step", "cannot be empty"),
+        [] => refuse_at(item.line, "a step", "cannot be empty"),
     }
 }
 

@@ -43,10 +43,7 @@ fn load(checks: &str) -> Result<Packet, String> {
 
 #[test]
 fn a_wrong_file_is_refused_by_line_with_its_cause() {
-    assert_eq!(
-        load(GOOD).unwrap().rules.checks.list[1].rule,
-        "It clips at 140."
-    );
+    assert_eq!(load(GOOD).unwrap().checks.list[1].rule, "It clips at 140.");
     let never = "expects nothing, so it could never miss";
     let cases = [
         (
@@ -264,7 +261,7 @@ fn the_stored_checks_still_load() {
 #[test]
 fn a_name_that_the_prompt_lacks_is_found_but_not_inside_a_longer_one() {
     let packet = load(GOOD).unwrap();
-    let lacking = terms::unmentioned(&packet.rules, "POST /sums with $MODEL_URL and a `ticket`.");
+    let lacking = terms::unmentioned(&packet, "POST /sums with $MODEL_URL and a `ticket`.");
     assert_eq!(
         Vec::from_iter(lacking.iter().map(|term| term.text.as_str())),
         ["URL", "/sum", "summary", "140"]
@@ -284,11 +281,11 @@ fn each_built_in_packet_is_its_folder_and_decides_every_id() {
         let on_disk = Packet::in_folder(&folder).unwrap();
         assert_eq!(packet.hand_out(), on_disk.hand_out());
         assert!(built_in::files(Some(packet.name())).is_ok());
-        for id in packet.rules.ids() {
-            assert!(packet.rules.checks_of(id).next().is_some(), "{id}");
+        for id in packet.ids() {
+            assert!(packet.checks_of(id).next().is_some(), "{id}");
         }
         let prompt = packet.files.prompt.as_ref().unwrap();
-        assert!(terms::unmentioned(&packet.rules, prompt).is_empty());
+        assert!(terms::unmentioned(&packet, prompt).is_empty());
         assert!(prompt.contains("`takehome grade . --packet . --sandbox auto`"));
     }
 }
