@@ -31,6 +31,8 @@ const MARK_PREFIX: &str = "TAKEHOME_MARK_";
 pub const MAX_OUTPUT_MIB: usize = 4;
 /// For buffers to be flushed after a signal, before the next and harder one.
 const GRACE: Duration = Duration::from_secs(2);
+/// The highest descriptor that every shell can name. Bash and BusyBox can name any.
+const LAST_PORTABLE_DESCRIPTOR: u32 = 9;
 
 pub struct Process {
     keeper: Child,
@@ -273,6 +275,28 @@ pub fn inherited_descriptors() -> &'static [u32] {
         let numbers = paths.iter().filter_map(|path| number(path));
         numbers.filter(|&number| number > 2).collect()
     })
+}
+
+/// For a stranger's command: a shell that closes each of those, and then runs `script` on the arguments
+/// to come. We cannot close them without `unsafe`, and our command line may name them, as `<(...)` does.
+pub fn closing_shell(script: &str) -> io::Result<Command> {
+    let inherited = inherited_descriptors();
+    let mut command = Command::new("/bin/sh");
+    if let Some(number) = inherited
+        .iter()
+        .find(|&&number| number > LAST_PORTABLE_DESCRIPTOR)
+    {
+        if let Some(bash) = bash() {
+            command = Command::new(bash);
+        } else if !fs::read_link("/bin/sh").is_ok_and(|to| to.ends_with("busybox")) {
+            return Err(io::Error::other(format!(
+                "takehome was started with descriptor {number} open, and needs bash to close it"
+            )));
+        }
+    }
+    let closings = String::from_iter(inherited.iter().map(|number| format!("exec {number}>&-; ")));
+    command.args(["-c", &(closings + script), "sh"]);
+    Ok(command)
 }
 
 /// What a quick script of our own prints about `subject`, its `$0`. Empty if it cannot be started.

@@ -3,8 +3,8 @@
 use super::packet_copies;
 use crate::outcome::{CheckOutcome, NotPassed::Trouble};
 use crate::packet::{Packet, checks::Check, checks::Method};
-use crate::probes::trial::{Footnotes, Trial};
-use crate::probes::{kept::Kept, logged_call::Lookup, steps};
+use crate::probes::trial::{Footnotes, Kept, Trial};
+use crate::probes::{logged_call::Lookup, steps};
 use crate::{random::Random, result::IssuedCall, submission::Submission, text::safe};
 use std::sync::{Arc, Mutex};
 

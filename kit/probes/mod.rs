@@ -13,7 +13,6 @@ mod fallback;
 mod files;
 mod health;
 mod history;
-pub mod kept;
 mod lifecycle;
 pub mod logged_call;
 pub mod masker;

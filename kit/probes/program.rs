@@ -2,7 +2,7 @@
 
 use super::exchange::{Exchange, Reaction};
 use super::exercise::{Kind, RunPlan};
-use super::{Trial, kept::Kept, kept::Stage, requests, values::Values};
+use super::{Trial, requests, trial::Kept, trial::Stage, values::Values};
 use crate::endpoint::script::{Content, ScriptEntry, ScriptWord};
 use crate::process::{Output, wait_until};
 use crate::submission::work_dir::{Env, START_TIME};

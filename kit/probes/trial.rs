@@ -1,11 +1,13 @@
 //! What one check is given: the submission, the exercise, and random values of its own.
 
 use super::exercise::{Exercise, Variables};
-use super::{kept::Kept, logged_call::Lookup};
-use crate::random::Random;
+use super::logged_call::Lookup;
+use crate::submission::ports::{self, Claim};
 use crate::submission::{Document, Submission, hand_in::HandIn};
-use std::path::Path;
+use crate::submission::{server::RunningServer, work_dir::WorkDir};
+use crate::{endpoint::mock::MockEndpoint, random::Random};
 use std::sync::{Arc, Mutex};
+use std::{cell::RefCell, io, path::Path};
 
 pub struct Trial<'a> {
     pub submission: &'a Arc<Submission>,
@@ -54,5 +56,29 @@ impl Trial<'_> {
         let mut footnotes = self.footnotes.lock().expect("no panic");
         footnotes.documents.push(document.path.clone());
         document.shown()
+    }
+}
+
+/// A fresh copy of the submission, with a mock endpoint of its own.
+pub struct Stage {
+    /// Declared first, so that it stops before its folder goes.
+    pub server: Option<RunningServer>,
+    pub endpoint: MockEndpoint,
+    _endpoint_port: Claim,
+    pub work_dir: WorkDir,
+}
+
+/// Holds a stage whose server was left running.
+pub type Kept = RefCell<Option<Stage>>;
+
+impl Stage {
+    pub fn new(submission: &Arc<Submission>) -> io::Result<Stage> {
+        let claim = ports::claim_free()?;
+        Ok(Stage {
+            server: None,
+            endpoint: MockEndpoint::start(claim.port)?,
+            _endpoint_port: claim,
+            work_dir: WorkDir::new(submission)?,
+        })
     }
 }

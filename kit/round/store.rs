@@ -1,8 +1,7 @@
 //! The files of a round. Each is written whole or not at all, and is as open to others as the
 //! round's folder is, so that a colleague's account can work in it.
 
-use crate::quit::Quit;
-use crate::text;
+use crate::{quit::Quit, submission::tree::unless_absent, text};
 use serde_json::Value;
 use std::fs::{self, File, Permissions, TryLockError};
 use std::io::{self, ErrorKind, Write};
@@ -100,7 +99,7 @@ impl Store {
     pub fn write_with_mode(&self, path: &Path, content: &[u8], mode: u32) -> Result<(), Quit> {
         let draft = self.folder.join(DRAFT);
         let write = || {
-            remove_if_there(&draft)?;
+            unless_absent(fs::remove_file(&draft))?;
             let mut file = File::create_new(&draft)?;
             self.share(&draft, mode)?;
             file.write_all(content)?;
@@ -119,7 +118,9 @@ impl Store {
 
     /// Says whether it was there.
     pub fn remove(&self, path: &Path) -> Result<bool, Quit> {
-        remove_if_there(&self.folder.join(path)).map_err(|cause| self.cannot("remove", path, cause))
+        let removed = unless_absent(fs::remove_file(self.folder.join(path)));
+        let removed = removed.map_err(|cause| self.cannot("remove", path, cause))?;
+        Ok(removed.is_some())
     }
 
     fn cannot(&self, action: &str, path: &Path, cause: io::Error) -> Quit {
@@ -148,11 +149,4 @@ impl Store {
 
 pub fn evidence_path(name: &str) -> String {
     format!("evidence/{name}.txt")
-}
-
-fn remove_if_there(path: &Path) -> io::Result<bool> {
-    match fs::remove_file(path) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(false),
-        removed => removed.map(|()| true),
-    }
 }

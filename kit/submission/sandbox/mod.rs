@@ -3,28 +3,22 @@
 //! Two layers. The grader runs each check again inside `outer`, which has only a loopback. There
 //! the submission runs in `inner`, which shares that loopback and sees little of the machine.
 
-mod descriptors;
 mod environment;
 mod limits;
-mod mounts;
 mod network;
 mod tools;
 mod user;
 mod view;
-mod watch;
 
 pub use environment::crate_caches;
-pub use limits::Limits;
-pub use mounts::shared_folders;
+pub use limits::{Limits, Watch};
 pub use network::BuildNetwork;
 pub use tools::survey;
 pub use view::View;
-pub use watch::Watch;
 
-use super::tree;
-use crate::process::{self, Process};
+use super::{file_kind::is_bulky, tree};
+use crate::process::{self, Process, closing_shell};
 use crate::random::Random;
-use descriptors::closing_shell;
 use environment::{LOCAL_TOOLS, PATH, TOOL_SETTINGS};
 use std::os::unix::fs::lchown;
 use std::path::{Path, PathBuf};
@@ -98,7 +92,7 @@ impl Sandbox {
         if launch.role == Role::Build {
             environment::add_for_build(&mut command, self.network() == BuildNetwork::Host);
         }
-        command.env(watch::OWNER, tree::name(launch.scratch));
+        command.env(limits::OWNER, tree::name(launch.scratch));
         if *RESETS_SIGNALS {
             command.args(["/usr/bin/env", "--default-signal"]);
         }
@@ -151,7 +145,7 @@ impl Sandbox {
             command.args(["--new-session", "--die-with-parent"]);
         }
         self.mount_machine(&mut command, tmp);
-        mounts::add(&mut command, launch, home)?;
+        mount_own(&mut command, launch, home)?;
         match (network, fs::canonicalize("/etc/resolv.conf")) {
             (Some(BuildNetwork::None), _) => _ = command.arg("--unshare-net"),
             (Some(BuildNetwork::Private), Ok(ours)) => {
@@ -185,6 +179,38 @@ impl Sandbox {
         }
         view.mount(command);
     }
+}
+
+/// The submission's own folders. Packages and build output are too large to copy for each check, so
+/// they are mounted in their places, and all checks use them as one.
+fn mount_own(command: &mut Command, launch: &Launch, home: &Path) -> io::Result<()> {
+    let (scratch, work_dir, inside) = (launch.scratch, launch.work_dir, Path::new(INSIDE));
+    let is_judge = matches!(launch.role, Role::Judge { .. });
+    let bind = if is_judge { "--ro-bind" } else { "--bind" };
+    command.arg("--bind").arg(home).arg(inside.join("home"));
+    let app = work_dir.join("app");
+    command.arg(bind).arg(app).arg(inside.join("app"));
+    if let Role::Judge { packet, .. } = launch.role {
+        command.arg("--ro-bind").arg(packet).arg(PACKET_INSIDE);
+    }
+    for part in shared_folders(scratch)? {
+        // An earlier start in this copy may have put a link on the way there.
+        let place = work_dir.join(&part);
+        let is_in_place = place.canonicalize().is_ok_and(|real| real == place);
+        if is_in_place && (part.starts_with("app") || !is_judge) {
+            let shared = scratch.join("shared").join(&part);
+            command.arg(bind).arg(shared).arg(inside.join(part));
+        }
+    }
+    Ok(())
+}
+
+/// Their paths from the root of a work folder. There are none until the build has ended.
+pub fn shared_folders(scratch: &Path) -> io::Result<Vec<PathBuf>> {
+    let entries = tree::walk(&scratch.join("shared"), |folder| !is_bulky(folder));
+    let entries = tree::unless_absent(entries)?.unwrap_or_default();
+    let paths = entries.into_iter().map(|entry| entry.path);
+    Ok(paths.filter(|path| is_bulky(path)).collect())
 }
 
 fn unconfined(launch: &Launch, home: &Path, tmp: &Path) -> io::Result<Command> {

@@ -1,7 +1,6 @@
 //! Extracts a zip or a tar archive, wholly or not at all.
 
-use super::clutter::{VENV_MARK, VENV_PARTS};
-use super::limits::{self, Bulk, MAX_MIB};
+use super::limits::{self, Bulk, MAX_MIB, VENV_MARK, VENV_PARTS};
 use super::{packing::Packing, refuse, tool};
 use crate::submission::tree;
 use std::os::unix::fs::{FileExt, symlink};

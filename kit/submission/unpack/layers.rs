@@ -2,7 +2,7 @@
 
 use super::limits::{self, Bulk};
 use super::packing::{self, Packing};
-use super::{archive, clutter, git, refuse};
+use super::{archive, git, refuse};
 use crate::submission::{file_kind::NODE_MODULES, is_code, tree};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -105,8 +105,8 @@ impl Layers {
 
     fn copy(&mut self, from: &Path, folder: PathBuf, left_out: &[PathBuf]) -> io::Result<Layer> {
         let (used, entries) = limits::sparing(|names| {
-            let mut entries = clutter::walk_without(from, names, left_out)?;
-            entries.retain(|entry| !clutter::points_out(from, entry));
+            let mut entries = limits::walk_without(from, names, left_out)?;
+            entries.retain(|entry| !limits::points_out(from, entry));
             Ok((self.used.plus(Bulk::of(&entries))?, entries))
         })?;
         self.used = used;
@@ -134,8 +134,8 @@ impl Layers {
 
 /// A package manager's links may lead anywhere, and say nothing of the candidate.
 fn refuse_links_out(root: &Path) -> io::Result<()> {
-    let entries = clutter::walk_without(root, &[NODE_MODULES], &[])?;
-    match entries.iter().find(|one| clutter::points_out(root, one)) {
+    let entries = limits::walk_without(root, &[NODE_MODULES], &[])?;
+    match entries.iter().find(|one| limits::points_out(root, one)) {
         Some(link) => refuse(format!(
             "refused: the link {} reaches outside the archive",
             link.path.display()

@@ -4,7 +4,6 @@
 //! next, until it has found the hand-in.
 
 mod archive;
-mod clutter;
 mod git;
 mod layers;
 mod limits;
@@ -44,7 +43,7 @@ fn move_into_place(found: &search::Located, hand_in: &Path) -> io::Result<()> {
     fs::remove_dir_all(hand_in.with_file_name("opened"))?;
     // A link that stayed inside a wrapper may leave the hand-in once that wrapper is gone.
     for entry in tree::walk(hand_in, |_| true)? {
-        if clutter::points_out(hand_in, &entry) {
+        if limits::points_out(hand_in, &entry) {
             fs::remove_file(hand_in.join(entry.path))?;
         }
     }
