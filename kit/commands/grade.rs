@@ -59,8 +59,9 @@ fn prepare(args: &Args) -> Result<Cohort<'_>, Quit> {
     let record = round.as_ref().map(|round| round.open_to_mend(true));
     let record = record.transpose()?;
     let mut options = read_options(args, jobs, out.zip(record.as_ref()), is_sandboxed)?;
-    let on_disk = paths.iter().map(|(path, _)| operands::on_disk(path));
-    options.sandbox.hidden.extend(on_disk);
+    for (path, _) in &paths {
+        options.sandbox.view.cover(operands::on_disk(path));
+    }
     let mut sources = names::assign(paths, record.as_ref());
     drop(record);
     if let (Some(name), [source]) = (args.get("--name"), &mut sources[..]) {
@@ -105,6 +106,8 @@ pub fn read_options(
         let mut implied = round::packet::flags_for(&options.packet, out.as_ref());
         implied.retain(|(flag, _)| !args.has(flag));
         options.flags.splice(..0, implied);
+        options.left_out.extend(Path::new(out).canonicalize());
+        options.sandbox.view.cover(out.as_ref());
     }
     let attempts = record.iter().flat_map(|record| record.counting());
     let stored = Vec::from_iter(attempts.map(|attempt| &attempt.result));
@@ -112,9 +115,6 @@ pub fn read_options(
     options.only = only;
     options.is_packet_assumed = !is_named && options.packet.name() == built_in::DEFAULT;
     options.wants_access_log = stored.iter().any(|one| one.flag("--access-log").is_some());
-    let out = out.and_then(|out| Path::new(out).canonicalize().ok());
-    options.left_out.extend(out.clone());
-    options.sandbox.hidden.extend(out);
     Ok(options)
 }
 

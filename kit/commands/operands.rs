@@ -48,8 +48,7 @@ pub fn as_packet(folder: &str) -> String {
 }
 
 /// The folder behind a `file://` URL is hidden from submissions, as any other source is.
-pub fn on_disk(source: &Path) -> PathBuf {
+pub fn on_disk(source: &Path) -> &Path {
     let local = source.to_str().and_then(|url| url.strip_prefix("file://"));
-    let real = local.and_then(|path| Path::new(path).canonicalize().ok());
-    real.unwrap_or(source.to_owned())
+    local.map_or(source, Path::new)
 }

@@ -4,8 +4,8 @@ use super::{Quit, args::Args};
 use crate::grading::{Options, machine, machine::Machine, packet_copies};
 use crate::packet::{Packet, files::HIDDEN};
 use crate::submission::sandbox::{self, BuildNetwork, Limits, Sandbox};
-use crate::text;
-use crate::{parallel, random::Random};
+use crate::{parallel, random::Random, text};
+use std::fs;
 
 /// The flags that a repeat of one row needs again.
 const REPEATED: [&str; 10] = [
@@ -35,14 +35,16 @@ pub fn read(args: &Args, packet: Packet, jobs: usize, is_sandboxed: bool) -> Res
     }
     let machine = Machine::watch().map_err(Quit::Trouble)?;
     packet_copies::write(&packet, &machine.folder.path).map_err(Quit::Trouble)?;
-    let folders = packet.files.folder.iter();
-    let mut private = Vec::from_iter(folders.flat_map(|folder| folder.canonicalize()));
-    // The packet's folder may itself be graded, and its `hidden` may be a link to another place.
+    let mut view = is_sandboxed.then(sandbox::survey).unwrap_or_default();
     let mut left_out = Vec::new();
-    if let (Some(folder), Some(_)) = (private.first(), &packet.files.hidden_checks) {
-        left_out.push(folder.join(HIDDEN));
+    if let Some(Ok(folder)) = packet.files.folder.as_ref().map(fs::canonicalize) {
+        // It holds the answer. It may itself be graded, and its `hidden` may be a link to another place.
+        if packet.files.hidden_checks.is_some() {
+            left_out.push(folder.join(HIDDEN));
+            view.cover(&folder.join(HIDDEN));
+        }
+        view.cover(&folder);
     }
-    private.extend(left_out.clone());
     let seed = args.number("--seed", 0..=u64::MAX)?;
     Ok(Options {
         seed: seed.unwrap_or(Random::fresh().below(1_000_000)),
@@ -50,12 +52,9 @@ pub fn read(args: &Args, packet: Packet, jobs: usize, is_sandboxed: bool) -> Res
         machine,
         sandbox: Sandbox {
             enabled: is_sandboxed,
-            machine: is_sandboxed.then(sandbox::survey).unwrap_or_default(),
+            view,
             limits: limits(args)?,
             build_network: build_network(args)?,
-            lent: Vec::new(),
-            // A packet's folder holds its answer.
-            hidden: private,
         },
         left_out,
         is_packet_assumed: false,

@@ -27,7 +27,7 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
     let mut logs = HashMap::new();
     for old in attempts.iter().map(|attempt| &attempt.result) {
         let (source, path) = (old.source.as_ref(), old.flag("--access-log"));
-        options.sandbox.hidden.push(operands::on_disk(source));
+        options.sandbox.view.cover(operands::on_disk(source));
         logs.entry(path)
             .or_insert_with(|| match &options.access_log {
                 Some(given) => Ok(Some(given.clone())),

@@ -142,7 +142,10 @@ fn prepare(
         run_folder: options.machine.folder.path.clone(),
         mishaps: Default::default(),
     };
-    site.sandbox.lent = given.files_named();
+    // These may lie in the hidden home.
+    for file in given.files_named() {
+        site.sandbox.view.show(&file);
+    }
     let (start, hand_in) = (Instant::now(), site.hand_in_path());
     graded.result.commit = submission::unpack(&given, &source.path, &hand_in, &options.left_out)?;
     if options.is_packet_assumed

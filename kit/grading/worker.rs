@@ -11,7 +11,7 @@ use crate::submission::sandbox::{self, BuildNetwork, Limits, Sandbox, View};
 use crate::submission::{Runnable, Site, Submission};
 use crate::{json_object::JsonObject, random::Random, text};
 use serde_json::{Value, json};
-use std::{env, fs, io, path::PathBuf, time::Duration};
+use std::{env, fs, io, time::Duration};
 
 /// The subcommand that a worker is started with. It is not for people.
 pub const COMMAND: &str = "__check";
@@ -39,7 +39,6 @@ pub(super) fn run_in_sandbox<'c>(job: &Job, checks: &[&'c Check]) -> Vec<Try<'c>
 fn run_worker(job: &Job, names: &[&str]) -> io::Result<Output> {
     let (site, built) = (&job.submission.site, job.submission.runnable.as_ref());
     let built = built.expect("no check runs what was not built");
-    let texts = |paths: &[PathBuf]| Value::from_iter(paths.iter().map(|one| one.to_string_lossy()));
     let written = json!({
         "rubric": job.packet.rubric.text,
         "checks": job.packet.files.checks,
@@ -48,9 +47,7 @@ fn run_worker(job: &Job, names: &[&str]) -> io::Result<Output> {
         "scratch": site.scratch.to_string_lossy(),
         "run_folder": site.run_folder.to_string_lossy(),
         "handed_out": site.handed_out,
-        "machine": site.sandbox.machine.to_json(),
-        "lent": texts(&site.sandbox.lent),
-        "hidden": texts(&site.sandbox.hidden),
+        "view": site.sandbox.view.to_json(),
         "memory_mib": site.sandbox.limits.memory_mib,
         "disk_mib": site.sandbox.limits.disk_mib,
         "run": built.run,
@@ -97,9 +94,7 @@ pub fn main(words: &[String]) -> Result<(), String> {
 fn read_submission(fields: JsonObject) -> Result<Submission, String> {
     let sandbox = Sandbox {
         enabled: true,
-        machine: View::from_json(&fields.text("machine")?).unwrap_or_else(sandbox::survey),
-        lent: paths(fields, "lent")?,
-        hidden: paths(fields, "hidden")?,
+        view: View::from_json(&fields.0["view"]).ok_or("the job has no view")?,
         limits: Limits {
             memory_mib: fields.whole_number("memory_mib")?,
             disk_mib: fields.whole_number("disk_mib")?,
@@ -122,10 +117,6 @@ fn read_submission(fields: JsonObject) -> Result<Submission, String> {
         }),
         honours_port: false.into(),
     })
-}
-
-fn paths(fields: JsonObject, name: &str) -> Result<Vec<PathBuf>, String> {
-    Ok(fields.texts(name)?.into_iter().map(PathBuf::from).collect())
 }
 
 /// The outcome's kind, its texts, and whether it depends on time.

@@ -3,7 +3,7 @@
 use super::{Arguments, Trial};
 use crate::outcome::{CheckOutcome, expect, fail, review};
 use crate::submission::file_kind::{self, FileKind};
-use crate::submission::{Document, MAX_LINES_SHOWN, hand_in::HandIn, hand_in::Sought};
+use crate::submission::{Document, MAX_LINES_SHOWN, hand_in::HandIn};
 use crate::text::mentions;
 use std::net::IpAddr;
 
@@ -111,13 +111,15 @@ pub fn review_if_any(question: &str, lines: &[String]) -> CheckOutcome {
 
 /// It fails only if no file could be the document.
 pub fn find_document(trial: &Trial, name: &str) -> CheckOutcome<Document> {
-    match trial.hand_in().seek(name) {
-        Sought::Found(document) => Ok(document),
-        Sought::Renamed(document) => {
+    if let Some(document) = trial.hand_in().named(name) {
+        return Ok(document);
+    }
+    match trial.hand_in().renamed(name) {
+        Ok(document) => {
             trial.remark(format!("{} was taken for {name}.", document.path));
             Ok(document)
         }
-        Sought::Unclear(paths) => {
+        Err(paths) => {
             let question = format!("There is no {name}. Is it one of these files?");
             review_if_any(&question, &paths)?;
             let expected = format!("{name}, beside sample_solution/ or in it");

@@ -22,15 +22,6 @@ pub struct HandIn<'a> {
     pub solution: String,
 }
 
-/// What was handed in for a document that was asked for.
-pub enum Sought {
-    Found(Document),
-    /// The one file that is evidently it, under another name.
-    Renamed(Document),
-    /// The paths of the files that may be it. With none, it is missing.
-    Unclear(Vec<String>),
-}
-
 impl<'a> HandIn<'a> {
     pub fn of(site: &'a Site) -> HandIn<'a> {
         let root = site.hand_in_path();
@@ -53,12 +44,16 @@ impl<'a> HandIn<'a> {
         })
     }
 
-    /// Looks for the document at `path`, with any ending of a text, and then under other names.
-    pub fn seek(&self, path: &str) -> Sought {
+    /// The document at `path`, with any ending of a text.
+    pub fn named(&self, path: &str) -> Option<Document> {
         let wanted = DocumentName::new(path);
-        if let Some(found) = wanted.spellings().find_map(|path| self.file(&path)) {
-            return Sought::Found(found);
-        }
+        wanted.spellings().find_map(|path| self.file(&path))
+    }
+
+    /// The one file that is evidently that document under another name, or else the paths of those
+    /// that may be. With none, it is missing.
+    pub fn renamed(&self, path: &str) -> Result<Document, Vec<String>> {
+        let wanted = DocumentName::new(path);
         let usual = self.usual_folders().map(Path::new);
         let (mut evident, mut possible) = (Vec::new(), Vec::new());
         for file in self.files() {
@@ -76,18 +71,13 @@ impl<'a> HandIn<'a> {
             }
             possible.push(path);
         }
-        match <[Document; 1]>::try_from(evident) {
-            Ok([only]) => Sought::Renamed(only),
-            Err(_) => Sought::Unclear(possible),
-        }
+        let only = evident.pop().filter(|_| evident.is_empty());
+        only.ok_or(possible)
     }
 
     /// The document at `path`, if it is evident which file that is.
     pub fn document(&self, path: &str) -> Option<Document> {
-        match self.seek(path) {
-            Sought::Found(document) | Sought::Renamed(document) => Some(document),
-            Sought::Unclear(_) => None,
-        }
+        self.named(path).or_else(|| self.renamed(path).ok())
     }
 
     pub fn notes(&self) -> Vec<Document> {

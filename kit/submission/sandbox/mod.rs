@@ -44,12 +44,8 @@ static RESETS_SIGNALS: LazyLock<bool> = LazyLock::new(|| {
 #[derive(Clone, Debug)]
 pub struct Sandbox {
     pub enabled: bool,
-    /// What every submission sees of this machine. A run works it out only once.
-    pub machine: View,
-    /// Programs that `--run` or `--build` name, which may lie in the hidden home.
-    pub lent: Vec<PathBuf>,
-    /// Submissions and results, in case they lie in a folder that is shown.
-    pub hidden: Vec<PathBuf>,
+    /// What a submission sees of this machine.
+    pub view: View,
     pub limits: Limits,
     pub build_network: BuildNetwork,
 }
@@ -144,7 +140,8 @@ impl Sandbox {
         if launch.role == Role::Build {
             command.args(["--new-session", "--die-with-parent"]);
         }
-        self.mount_machine(&mut command, tmp);
+        command.args(["--dir", INSIDE, "--dir", "/var"]);
+        self.view.mount(&mut command, tmp);
         mount_own(&mut command, launch, home)?;
         match (network, fs::canonicalize("/etc/resolv.conf")) {
             (Some(BuildNetwork::None), _) => _ = command.arg("--unshare-net"),
@@ -166,18 +163,6 @@ impl Sandbox {
         }
         user::drop_rights(&mut command);
         Ok(command)
-    }
-
-    fn mount_machine(&self, command: &mut Command, tmp: &Path) {
-        let mut view = self.machine.clone();
-        self.hidden.iter().for_each(|path| view.cover(path));
-        self.lent.iter().for_each(|path| view.show(path));
-        command.args(["--dir", INSIDE, "--dir", "/var"]);
-        for place in ["/tmp", "/var/tmp", "/dev/shm"] {
-            let point = view.mount_point(place.as_ref());
-            command.arg("--bind").arg(tmp).arg(point);
-        }
-        view.mount(command);
     }
 }
 

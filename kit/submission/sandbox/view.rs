@@ -3,9 +3,9 @@
 //! Everything stands at its real path, and each link on the way there is made again inside. So no
 //! second name leads around a cover. What the view does not name is as its nearest folder is.
 
-use std::collections::BTreeMap;
+use serde_json::{Value, json};
 use std::path::{Component, Path, PathBuf};
-use std::process::Command;
+use std::{collections::BTreeMap, ffi::OsString, process::Command};
 
 /// As many as Linux follows for one path.
 const MAX_LINKS: usize = 40;
@@ -13,9 +13,9 @@ const MAX_LINKS: usize = 40;
 #[derive(Clone, Debug, Default)]
 pub struct View {
     /// Whether each is shown, or else covered.
-    paths: BTreeMap<PathBuf, bool>,
+    paths: BTreeMap<OsString, bool>,
     /// Where each leads.
-    links: BTreeMap<PathBuf, PathBuf>,
+    links: BTreeMap<OsString, OsString>,
 }
 
 impl View {
@@ -25,19 +25,20 @@ impl View {
             && !self.shows(&real)
             && (real.is_file() || real.is_dir())
         {
-            self.paths.insert(real, true);
+            self.paths.insert(real.into(), true);
         }
     }
 
     /// Hides a file or a folder, except for what is shown by name inside it.
     pub fn cover(&mut self, path: &Path) {
         if let Ok(real) = path.canonicalize() {
-            self.paths.insert(real, false);
+            self.paths.insert(real.into(), false);
         }
     }
 
     pub fn shows(&self, real: &Path) -> bool {
-        real.ancestors().find_map(|path| self.paths.get(path)) == Some(&true)
+        let mut folders = real.ancestors().map(Path::as_os_str);
+        folders.find_map(|path| self.paths.get(path)) == Some(&true)
     }
 
     /// The real path of `path`. The links that lead there are shown, but not what is there.
@@ -53,26 +54,26 @@ impl View {
             };
             path = real.with_file_name("").join(&target).join(rest);
             if !self.shows(&real) {
-                self.links.insert(real, target);
+                self.links.insert(real.into(), target.into());
             }
         }
         None
     }
 
-    /// Where to mount something that should appear at `path`, which may lie behind a link of ours.
-    pub fn mount_point(&self, path: &Path) -> PathBuf {
-        match path.canonicalize() {
-            Ok(real) if path.ancestors().any(|up| self.links.contains_key(up)) => real,
-            _ => path.to_owned(),
+    /// Adds bubblewrap's arguments, with `tmp` as each temporary folder. The order of paths puts each
+    /// folder before its content.
+    pub fn mount(&self, command: &mut Command, tmp: &Path) {
+        for place in ["/tmp", "/var/tmp", "/dev/shm"].map(Path::new) {
+            let is_behind_link = self.links.keys().any(|link| place.starts_with(link));
+            let real = place.canonicalize().ok().filter(|_| is_behind_link);
+            let point = real.unwrap_or(place.into());
+            command.arg("--bind").arg(tmp).arg(point);
         }
-    }
-
-    /// Adds bubblewrap's arguments. The order of paths puts each folder before its content.
-    pub fn mount(&self, command: &mut Command) {
         let mut empty_folders = Vec::new();
         let is_in_sight = |path: &Path| path.parent().is_some_and(|folder| self.shows(folder));
         // A folder that bubblewrap makes unasked is closed to other users, so each is asked for.
         for (path, &is_shown) in &self.paths {
+            let path = Path::new(path);
             if is_shown && !is_in_sight(path) {
                 command.arg("--dir").arg(path.with_file_name(""));
                 command.arg("--ro-bind-try").arg(path).arg(path);
@@ -83,22 +84,26 @@ impl View {
                 command.args(["--ro-bind", "/dev/null"]).arg(path);
             }
         }
-        for (path, target) in self.links.iter().filter(|link| !is_in_sight(link.0)) {
-            command.arg("--dir").arg(path.with_file_name(""));
-            command.arg("--symlink").arg(target).arg(path);
+        for (path, target) in &self.links {
+            let path = Path::new(path);
+            if !is_in_sight(path) {
+                command.arg("--dir").arg(path.with_file_name(""));
+                command.arg("--symlink").arg(target).arg(path);
+            }
         }
         for path in empty_folders {
             command.arg("--remount-ro").arg(path);
         }
     }
 
-    /// Empty if some path is no text.
-    pub fn to_json(&self) -> String {
-        serde_json::to_string(&(&self.paths, &self.links)).unwrap_or_default()
+    /// A path need not be text, and an `OsString` is written as its bytes.
+    pub fn to_json(&self) -> Value {
+        json!([Vec::from_iter(&self.paths), Vec::from_iter(&self.links)])
     }
 
-    pub fn from_json(written: &str) -> Option<View> {
-        let (paths, links) = serde_json::from_str(written).ok()?;
+    pub fn from_json(written: &Value) -> Option<View> {
+        let (paths, links): (Vec<_>, Vec<_>) = serde_json::from_value(written.clone()).ok()?;
+        let (paths, links) = (BTreeMap::from_iter(paths), BTreeMap::from_iter(links));
         Some(View { paths, links })
     }
 }
