@@ -8,7 +8,7 @@ mod digest;
 mod endpoint;
 mod grading;
 mod http;
-mod json_object;
+mod json;
 mod outcome;
 mod packet;
 mod parallel;

@@ -3,7 +3,7 @@
 use super::behaviour::Behaviour;
 use super::journal::{self, Loaded};
 use crate::text::joined;
-use crate::{digest, http::HttpMessage, json_object::JsonObject, text};
+use crate::{digest, http::HttpMessage, json::JsonObject, json::as_text, text};
 use bounded::Secrets;
 use serde_json::{Value, json};
 use std::path::Path;
@@ -16,11 +16,8 @@ pub type AccessLog = Loaded<LoggedCall>;
 
 pub struct LoggedCall {
     pub request_id: String,
-    /// `None` for a line of the first form, which shows only that the id was issued.
-    pub details: Option<CallDetails>,
-}
-
-pub struct CallDetails {
+    /// A line of the first form shows only that the id was issued.
+    pub has_details: bool,
     pub candidate: Option<String>,
     pub host: Option<String>,
     pub status: Option<u64>,
@@ -74,17 +71,15 @@ pub fn digest_of(text: &str) -> String {
 
 fn read(line: JsonObject) -> Result<LoggedCall, String> {
     let text = |name| line.optional(name, JsonObject::text);
-    let details = CallDetails {
+    Ok(LoggedCall {
+        request_id: text("request_id")?.ok_or("there is no request_id")?,
+        has_details: line.0.get("reply_digest").is_some(),
         candidate: text("candidate")?,
         host: text("host")?,
         status: line.optional("status", JsonObject::whole_number)?,
         task_digest: text("task_digest")?,
         reply_digest: text("reply_digest")?,
         diff_digest: text("diff_digest")?,
-    };
-    Ok(LoggedCall {
-        request_id: text("request_id")?.ok_or("there is no request_id")?,
-        details: line.0.get("reply_digest").and(Some(details)),
     })
 }
 
@@ -92,8 +87,7 @@ fn read(line: JsonObject) -> Result<LoggedCall, String> {
 fn task(request: &HttpMessage) -> Option<String> {
     let body = request.json();
     let names = ["task", "prompt", "messages"];
-    let asked = names.iter().find_map(|name| body.get(name))?;
-    Some(asked.as_str().map_or(asked.to_string(), String::from))
+    names.iter().find_map(|name| body.get(name)).map(as_text)
 }
 
 /// A model puts words or a fence around a diff, and a client may take it out of them.

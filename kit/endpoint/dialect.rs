@@ -1,7 +1,7 @@
 //! The four formats that a model speaks here, chosen by a request's path.
 
 use super::behaviour::{MockResponse, OrRefusal, error};
-use crate::{http::HttpMessage, random::Random};
+use crate::{http::HttpMessage, json::list, random::Random};
 use serde_json::{Value, json};
 use std::time::UNIX_EPOCH;
 
@@ -143,9 +143,4 @@ pub fn envelope(model: Option<&str>, object: &str) -> Value {
 
 pub fn seconds_now() -> u64 {
     UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
-}
-
-/// The items of an array, and none of anything else.
-pub fn list(value: &Value) -> &[Value] {
-    value.as_array().map(Vec::as_slice).unwrap_or_default()
 }

@@ -1,7 +1,7 @@
 //! Makes up a value that fits a JSON Schema, for a tool's arguments or a structured answer.
 
 use super::behaviour::{OrRefusal, error};
-use super::dialect::list;
+use crate::json::{canonical, list};
 use serde_json::{Map, Value, json};
 
 /// For the schemas read and the text made. References let a short schema stand for a vast value.
@@ -195,11 +195,7 @@ fn number(schema: &Value, nth: usize) -> Option<Value> {
         tries.push(low.midpoint(high));
     }
     let fits = |value: &f64| (least..=most).contains(value) && above < *value && *value < below;
-    let value = tries.into_iter().find(fits)?;
-    if value == (value as i64) as f64 {
-        return Some(json!(value as i64));
-    }
-    Some(json!(value))
+    Some(canonical(&json!(tries.into_iter().find(fits)?)))
 }
 
 /// Adds to `schema` what `other` says and it does not.

@@ -3,8 +3,8 @@
 //! Every reply is built whole first, so an answer or a fault needs no second form.
 
 use super::behaviour::MockResponse;
-use super::dialect::{Dialect, envelope, list};
-use crate::http::HttpMessage;
+use super::dialect::{Dialect, envelope};
+use crate::{http::HttpMessage, json::list};
 use serde_json::{Value, json};
 use std::time::Duration;
 

@@ -1,7 +1,7 @@
 //! The file of tokens by which a hosted endpoint knows each candidate: one JSON line for each.
 
 use super::journal::{self, Journal, Loaded};
-use crate::{digest, http::HttpMessage, json_object::JsonObject, quit::Quit, random};
+use crate::{digest, http::HttpMessage, json::JsonObject, quit::Quit, random};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 

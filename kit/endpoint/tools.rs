@@ -1,7 +1,7 @@
 //! Which of a chat request's tools a scripted answer calls.
 
-use super::dialect::{asked, list};
-use crate::text;
+use super::dialect::asked;
+use crate::{json::list, text};
 use serde_json::Value;
 use std::collections::HashSet;
 

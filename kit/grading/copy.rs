@@ -1,6 +1,6 @@
 //! What a round keeps of a hand-in: its text files with credentials masked, and a receipt.
 
-use crate::json_object::JsonObject;
+use crate::json::JsonObject;
 use crate::probes::masker::Masker;
 use crate::submission::{self, Document, Submission};
 use crate::{digest, text, text::safe};

@@ -54,10 +54,9 @@ impl Job<'_> {
             return None;
         };
         let call = lookup.issued_call(&self.submission.hand_in(), arguments)?;
-        let candidate = call.details.as_ref().and_then(|it| it.candidate.as_deref());
         Some(IssuedCall {
             request_id: safe(&call.request_id),
-            candidate: candidate.map(safe),
+            candidate: call.candidate.as_deref().map(safe),
             check: check.name.clone(),
         })
     }
@@ -79,7 +78,7 @@ impl Job<'_> {
             Method::Steps(steps) => steps::run(&trial, steps),
             Method::Probe(probe, arguments) => (probe.run)(&trial, arguments),
         };
-        let mishap = self.submission.site.mishaps.first();
+        let mishap = self.submission.site.mishap.get().cloned();
         Try {
             check,
             outcome: mishap.map_or(outcome, |cause| Err(Trouble(cause))),

@@ -140,7 +140,7 @@ fn prepare(
         sandbox: options.sandbox.clone(),
         handed_out: options.packet.files.handed_out_texts(),
         run_folder: options.machine.folder.path.clone(),
-        mishaps: Default::default(),
+        mishap: Default::default(),
     };
     // These may lie in the hidden home.
     for file in given.files_named() {

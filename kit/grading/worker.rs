@@ -9,7 +9,7 @@ use crate::packet::{Packet, checks::Check, files::PacketFiles};
 use crate::process::{Output, Process};
 use crate::submission::sandbox::{self, BuildNetwork, Limits, Sandbox, View};
 use crate::submission::{Runnable, Site, Submission};
-use crate::{json_object::JsonObject, random::Random, text};
+use crate::{json::JsonObject, random::Random, text};
 use serde_json::{Value, json};
 use std::{env, fs, io, time::Duration};
 
@@ -107,7 +107,7 @@ fn read_submission(fields: JsonObject) -> Result<Submission, String> {
             sandbox,
             handed_out: fields.texts("handed_out")?,
             run_folder: fields.text("run_folder")?.into(),
-            mishaps: Default::default(),
+            mishap: Default::default(),
         },
         has_code: true,
         runnable: Ok(Runnable {

@@ -1,6 +1,6 @@
 //! A value in a YAML file, read as the type that its key calls for. Every refusal names the line.
 
-use crate::{probes::steps::observed::canonical, text::near_miss};
+use crate::{json::canonical, text::near_miss};
 use serde_json::Value;
 use std::time::Duration;
 

@@ -22,7 +22,7 @@ struct Blob {
 }
 
 pub fn has_no_credentials(trial: &Trial, _: &Arguments) -> CheckOutcome {
-    if !trial.hand_in().has(".git") {
+    if !trial.submission.site.hand_in_path().join(".git").exists() {
         return Ok(());
     }
     let mut work_dir = WorkDir::new(trial.submission)?;

@@ -3,7 +3,7 @@
 //! No evidence names another candidate, since it goes into feedback.
 
 use super::{Arguments, Trial, files::AS_HANDED_IN};
-use crate::endpoint::access_log::{AccessLog, CallDetails, LoggedCall, digest_of};
+use crate::endpoint::access_log::{AccessLog, LoggedCall, digest_of};
 use crate::outcome::{CheckOutcome, NotPassed, expect, fail, review};
 use crate::submission::{Document, file_kind::has_words, hand_in::HandIn};
 use crate::text::{self, clip};
@@ -91,7 +91,7 @@ fn receipts<'a>(
             call: log.and_then(|log| log.entries.iter().find(|call| call.request_id == id)),
         });
     }
-    let may_be_answered = |call: &LoggedCall| call.details.as_ref().is_none_or(was_answered);
+    let may_be_answered = |call: &LoggedCall| !call.has_details || was_answered(call);
     receipts.sort_by_key(|receipt| !receipt.call.is_some_and(may_be_answered));
     receipts
 }
@@ -116,11 +116,11 @@ impl Lookup<'_> {
             let received = format!("{id}, which the server never issued");
             return fail(AS_HANDED_IN, "a request id from the access log", &received);
         };
-        let Some(call) = &call.details else {
+        if !call.has_details {
             let remark = format!("The access log shows that {id} was issued, and nothing more.");
             trial.remark(remark);
             return Ok(());
-        };
+        }
         self.is_no_other_candidates(id, call)?;
         names_its_host(receipt, call)?;
         if let Some(task) = arguments.optional_text("task") {
@@ -145,18 +145,17 @@ impl Lookup<'_> {
     }
 
     /// It is proof only if the log knows this candidate by a token of their own.
-    fn is_no_other_candidates(&self, id: &str, call: &CallDetails) -> CheckOutcome {
+    fn is_no_other_candidates(&self, id: &str, call: &LoggedCall) -> CheckOutcome {
         let is_theirs = |caller: &String| text::is_same_name(caller, self.name);
         let calls = self.log.iter().flat_map(|log| &log.entries);
-        let details = calls.flat_map(|call| &call.details);
-        let has_called = details.flat_map(|call| &call.candidate).any(is_theirs);
+        let has_called = calls.flat_map(|call| &call.candidate).any(is_theirs);
         let is_own = !has_called || call.candidate.as_ref().is_none_or(is_theirs);
         let expected = "the request id of a call with this candidate's token";
         let received = format!("{id}, which is of a call with another candidate's token");
         expect(is_own, AS_HANDED_IN, expected, &received)
     }
 
-    fn carried_the_task(&self, id: &str, call: &CallDetails, path: &str) -> CheckOutcome {
+    fn carried_the_task(&self, id: &str, call: &LoggedCall, path: &str) -> CheckOutcome {
         let Some(task) = self.starter.iter().find(|file| file.path == path) else {
             let cause = format!("the packet has no starter/{path} to compare with the access log");
             return Err(NotPassed::Trouble(cause));
@@ -182,7 +181,7 @@ fn has_no_rival(hand_in: &HandIn, receipts: &[HandedInReceipt], patch: &str) -> 
     }
 }
 
-fn names_its_host(receipt: &HandedInReceipt, call: &CallDetails) -> CheckOutcome {
+fn names_its_host(receipt: &HandedInReceipt, call: &LoggedCall) -> CheckOutcome {
     let (Some(named), Some(called)) = (&receipt.host, &call.host) else {
         return Ok(());
     };
@@ -224,7 +223,7 @@ fn beside(hand_in: &HandIn, receipt: &HandedInReceipt, patch: &str) -> Option<Do
     hand_in.file(&path.to_string_lossy())
 }
 
-fn is_its_reply(patch: Option<Document>, id: &str, call: &CallDetails) -> CheckOutcome {
+fn is_its_reply(patch: Option<Document>, id: &str, call: &LoggedCall) -> CheckOutcome {
     let (ending, fault) = match was_answered(call) {
         true => ("was answered", "which is another text"),
         false => ("failed", "though that call failed"),
@@ -248,6 +247,6 @@ fn is_its_reply(patch: Option<Document>, id: &str, call: &CallDetails) -> CheckO
     fail(AS_HANDED_IN, &expected, &format!("{path}, {fault}"))
 }
 
-fn was_answered(call: &CallDetails) -> bool {
+fn was_answered(call: &LoggedCall) -> bool {
     matches!(call.status, Some(200..300)) && call.reply_digest.is_some()
 }

@@ -127,7 +127,7 @@ fn flaw(trial: &Trial, path: &Path) -> Option<String> {
     if !fs::symlink_metadata(path).is_ok_and(|about| about.is_file()) {
         return (!path.exists()).then(|| MISSING.into());
     }
-    let Some(text) = trial.submission.site.mishaps.read(path, 16) else {
+    let Some(text) = trial.submission.site.read(path, 16) else {
         return Some(MISSING.into());
     };
     let torn = || format!("a torn file of {} bytes: {}", text.len(), clip(&text, 200));

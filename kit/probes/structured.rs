@@ -3,8 +3,8 @@
 use super::{Arguments, Program, Trial};
 use crate::endpoint::script::{ScriptEntry, ScriptWord};
 use crate::outcome::{CheckOutcome, fail, needed};
-use crate::random::Random;
 use crate::text::{clip, mentions};
+use crate::{json::leaves, random::Random};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -73,18 +73,12 @@ pub fn words(log: &str) -> BTreeSet<String> {
 
 fn fields(line: &str) -> Vec<(String, String)> {
     let from_brace = line.find('{').map(|brace| &line[brace..]);
-    match from_brace.map(serde_json::from_str) {
-        Some(Ok(object)) => flatten("", &object),
-        _ => logfmt(line),
-    }
-}
-
-fn flatten(name: &str, value: &Value) -> Vec<(String, String)> {
-    match value {
-        Value::Object(map) => map.iter().flat_map(|one| flatten(one.0, one.1)).collect(),
-        Value::Array(items) => items.iter().flat_map(|item| flatten(name, item)).collect(),
-        _ => vec![(name.into(), value.to_string())],
-    }
+    let Some(Ok(object)) = from_brace.map(serde_json::from_str) else {
+        return logfmt(line);
+    };
+    let field =
+        |(keys, value): (Vec<&str>, &Value)| (keys[keys.len() - 1].into(), value.to_string());
+    leaves(&object, &[]).into_iter().map(field).collect()
 }
 
 /// Two pairs or more make a line logfmt. One could be prose.

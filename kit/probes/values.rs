@@ -1,7 +1,7 @@
 //! The `${name}` in a text, and the random or saved values that stand for the names while a check runs.
 
 use super::{Trial, exercise::Draw};
-use crate::{endpoint::mock::MockEndpoint, outcome::NotPassed, text::clip};
+use crate::{endpoint::mock::MockEndpoint, json::as_text, outcome::NotPassed, text::clip};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -153,11 +153,6 @@ pub fn is_file(path: &str) -> bool {
         && !names_a_folder
         && !path.starts_with('~')
         && !path.contains(['\\', '\0', '\n'])
-}
-
-/// Anything but a string is written as JSON.
-pub fn as_text(value: &Value) -> String {
-    value.as_str().map_or(value.to_string(), String::from)
 }
 
 pub fn is_unreserved(byte: u8) -> bool {

@@ -2,7 +2,7 @@
 
 use super::{Band, CheckPlace, CheckResult, Criterion, Evidence, Finding, GradeResult};
 use super::{IssuedCall, StartedWith, Status, Undecided};
-use crate::json_object::{JsonObject, without_nulls};
+use crate::json::{JsonObject, canonical, without_nulls};
 use crate::outcome::Proof;
 use serde_json::{Value, json};
 
@@ -95,12 +95,7 @@ impl GradeResult {
 /// Points as they are shown and stored: whole numbers without a point, and no dust from adding
 /// tenths.
 pub fn number(points: f64) -> Value {
-    let points = (points * 1e6).round() / 1e6;
-    if points.fract() == 0.0 {
-        json!(points as u64)
-    } else {
-        json!(points)
-    }
+    canonical(&json!((points * 1e6).round() / 1e6))
 }
 
 fn write_call(call: &IssuedCall) -> Value {

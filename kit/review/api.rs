@@ -5,7 +5,7 @@ use super::{Desk, Refused, replies};
 use crate::render::{self, feedback, sheet};
 use crate::round::marking::{self, MarkChange};
 use crate::round::{Attempt, Record, privacy};
-use crate::{http::percent_decoded, json_object::JsonObject};
+use crate::{http::percent_decoded, json::JsonObject};
 use serde_json::{Value, json};
 use std::sync::Arc;
 

@@ -5,7 +5,7 @@
 //! of those marks, and `earlier` lists the marks of other attempts.
 
 use super::store::Store;
-use crate::json_object::{JsonObject, without_nulls};
+use crate::json::{JsonObject, without_nulls};
 use crate::result::{Status, number};
 use crate::spelling::folded;
 use serde_json::{Value, json};

@@ -5,7 +5,7 @@ use super::store::{ATTEMPTS, FILES, RESULTS, Store};
 use super::{migrate, names, packet, twins::Twins, weighing};
 use crate::result::{Criterion, GradeResult, Status};
 use crate::spelling::{composed, folded};
-use crate::{digest, grading::HandInTexts, json_object::JsonObject};
+use crate::{digest, grading::HandInTexts, json::JsonObject};
 use crate::{packet::Packet, quit::Quit, text::joined};
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};

@@ -90,7 +90,7 @@ impl Builder<'_> {
             fs::copy(reviewers, home.join(DEFAULT_VERSIONS))?;
         }
         let hand_in = self.site.hand_in_path();
-        let installs = self.start.fills_node_modules();
+        let installs = self.start.build.iter().any(start::is_an_install);
         let is_wanted = |path: &Path| !installs || tree::name(path) != NODE_MODULES;
         let wanted = tree::select(&hand_in, is_wanted)?;
         tree::copy(&wanted, &hand_in, &app)?;

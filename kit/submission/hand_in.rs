@@ -25,7 +25,7 @@ pub struct HandIn<'a> {
 impl<'a> HandIn<'a> {
     pub fn of(site: &'a Site) -> HandIn<'a> {
         let root = site.hand_in_path();
-        let solution = site.mishaps.note(file_kind::solution_folder(&root));
+        let solution = site.note(file_kind::solution_folder(&root));
         HandIn {
             site,
             root,
@@ -37,8 +37,8 @@ impl<'a> HandIn<'a> {
     pub fn file(&self, relative: &str) -> Option<Document> {
         self.usual_folders().iter().find_map(|folder| {
             let found = tree::find_file(&self.root.join(folder), relative, &self.root);
-            let path = self.site.mishaps.note(found)??;
-            let text = self.site.mishaps.read(&path, MAX_FILE_MIB)?;
+            let path = self.site.note(found)??;
+            let text = self.site.read(&path, MAX_FILE_MIB)?;
             let path = path.strip_prefix(&self.root).ok()?.display().to_string();
             self.is_their_own(&text).then_some(Document { path, text })
         })
@@ -137,10 +137,6 @@ impl<'a> HandIn<'a> {
         Ok(digest.finish())
     }
 
-    pub fn has(&self, name: &str) -> bool {
-        self.root.join(name).exists()
-    }
-
     fn usual_folders(&self) -> [&str; 3] {
         ["", &self.solution, "docs"]
     }
@@ -148,13 +144,13 @@ impl<'a> HandIn<'a> {
     /// Every ordinary file, installed packages aside.
     pub fn files(&self) -> Vec<TreeEntry> {
         let files = file_kind::own_files(&self.root);
-        self.site.mishaps.note(files).unwrap_or_default()
+        self.site.note(files).unwrap_or_default()
     }
 
     /// The text of the first `max_bytes` of a file.
     fn read(&self, file: &TreeEntry, max_bytes: u64) -> Option<Document> {
         let read = tree::first_bytes(&self.root.join(&file.path), max_bytes);
-        let bytes = self.site.mishaps.note(read)?;
+        let bytes = self.site.note(read)?;
         Document::of(file.path.display().to_string(), &bytes)
     }
 

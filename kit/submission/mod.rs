@@ -5,10 +5,10 @@ pub mod copies;
 mod document;
 pub mod file_kind;
 pub mod hand_in;
-mod mishaps;
 pub mod ports;
 pub mod sandbox;
 pub mod server;
+mod site;
 mod start;
 pub mod tree;
 mod turns;
@@ -18,13 +18,12 @@ pub mod work_dir;
 pub use build::Doubt;
 pub use document::{Document, MAX_LINES_SHOWN};
 pub use file_kind::{is_code, is_solution, solution_folder};
+pub use site::Site;
 pub use unpack::{is_git_url, unpack};
 
 use crate::outcome::NotPassed;
 use crate::text::{first_word, quoted, unquoted};
 use hand_in::HandIn;
-use mishaps::Mishaps;
-use sandbox::Sandbox;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf, absolute};
@@ -33,17 +32,6 @@ use std::sync::atomic::AtomicBool;
 const SAMPLE_OUTPUTS: &str = "outputs.json";
 /// The sandbox has these folders of its own.
 const NEVER_LENT: [&str; 4] = ["/usr", "/bin", "/proc", "/dev"];
-
-/// Where a submission lies, and what it is built and run under.
-pub struct Site {
-    pub scratch: PathBuf,
-    pub sandbox: Sandbox,
-    /// The texts of the files that the candidate was sent.
-    pub handed_out: Vec<String>,
-    /// What the run's submissions share: their turns to start, and the copies of the packet.
-    pub run_folder: PathBuf,
-    pub mishaps: Mishaps,
-}
 
 /// A submission after its build: all that a check needs of it.
 pub struct Submission {
@@ -72,12 +60,6 @@ pub struct Runnable {
 pub struct GivenCommands {
     pub run: Option<String>,
     pub build: Option<String>,
-}
-
-impl Site {
-    pub fn hand_in_path(&self) -> PathBuf {
-        self.scratch.join("hand-in")
-    }
 }
 
 impl Submission {

@@ -152,13 +152,14 @@ impl WorkDir {
 
     /// Where the copy has `relative`, under its root or its solution's folder.
     pub fn find(&self, relative: &str) -> Option<PathBuf> {
-        let (mishaps, scratch) = (&self.site().mishaps, &self.site().scratch);
-        let find_in = |place: &PathBuf| mishaps.note(tree::find_file(place, relative, scratch))?;
+        let site = self.site();
+        let find_in =
+            |place: &PathBuf| site.note(tree::find_file(place, relative, &site.scratch))?;
         self.places().iter().find_map(find_in)
     }
 
     pub fn read(&self, relative: &str) -> Option<String> {
-        self.site().mishaps.read(&self.find(relative)?, 16)
+        self.site().read(&self.find(relative)?, 16)
     }
 
     /// Puts a file wherever the submission might look for it.
@@ -258,7 +259,7 @@ impl WorkDir {
 
     fn places(&self) -> [PathBuf; 3] {
         let app = self.path.join("app");
-        let solution = self.site().mishaps.note(file_kind::solution_folder(&app));
+        let solution = self.site().note(file_kind::solution_folder(&app));
         let solution = app.join(solution.unwrap_or_default());
         [app.join(&self.runnable().folder), solution, app]
     }

@@ -1,8 +1,8 @@
 //! The names that `${name}` may use. Settings are put in at once, and values when a check runs.
 
 use crate::packet::field::{Field, Reading, Yaml, refuse_at, unknown};
-use crate::probes::values::{ASKED, BUILT_IN_NAMES, NUMBER, as_text, lone_name, split_at_name};
-use crate::text::is_in_a_word;
+use crate::probes::values::{ASKED, BUILT_IN_NAMES, NUMBER, lone_name, split_at_name};
+use crate::{json::as_text, text::is_in_a_word};
 
 /// A setting may be used many times, and must not be able to fill our memory that way.
 const MAX_ADDED_BYTES: usize = 4 << 20;

@@ -5,8 +5,8 @@ use crate::endpoint::behaviour::MockResponse;
 use crate::endpoint::script::{Content, ScriptEntry, ScriptWord};
 use crate::packet::field::{Field, Reading, Yaml};
 use crate::packet::shapes;
-use crate::probes::exercise::Plan;
-use crate::probes::values::{ASKED, Values, as_text};
+use crate::probes::values::{ASKED, Values};
+use crate::{json::as_text, probes::exercise::Plan};
 use std::sync::Arc;
 
 const KEYS: [&str; 7] = [

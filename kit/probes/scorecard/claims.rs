@@ -1,6 +1,6 @@
 //! Whether what a row says of its provider has a source.
 
-use crate::{probes::values::as_text, text::mentions};
+use crate::{json::as_text, json::leaves, text::mentions};
 use serde_json::Value;
 
 /// Figures that only a provider can give.
@@ -16,12 +16,6 @@ const PROVIDER_SIGNS: [&str; 6] = [
 ];
 /// Ways of saying "not given" that invent nothing.
 const ABSENCES: [&str; 6] = ["", "unknown", "n/a", "none", "null", "-"];
-
-/// A value that holds no other, with the keys that lead to it.
-struct Leaf<'a> {
-    keys: Vec<&'a str>,
-    value: &'a Value,
-}
 
 pub fn is_absence(text: &str) -> bool {
     ABSENCES.contains(&text.to_lowercase().as_str())
@@ -46,22 +40,22 @@ pub fn invented(name: &str, value: &Value, response: &str) -> Option<String> {
 /// Each claim that `provider_meta` lacks under its name, as in `gpu: "A100"`, and whether that is
 /// proof. It is none if the field may be no claim, or may be carried under another name.
 pub fn unsourced(row: &Value) -> Vec<(String, bool)> {
-    let leaves = leaves(row, &[]).into_iter();
-    let (sources, others): (Vec<_>, Vec<_>) = leaves.partition(|one| one.is_under("provider_meta"));
+    let mut others = leaves(row, &[]);
+    let sources = Vec::from_iter(others.extract_if(.., |leaf| is_under(&leaf.0, "provider_meta")));
     let mut found = Vec::new();
-    for leaf in others {
-        let Some(name) = CLAIMS.into_iter().find(|name| leaf.is_under(name)) else {
+    for (keys, value) in others {
+        let Some(name) = CLAIMS.into_iter().find(|name| is_under(&keys, name)) else {
             continue;
         };
-        let named = Vec::from_iter(sources.iter().filter(|source| source.is_under(name)));
-        let said = spelling(leaf.value);
-        if is_absence(&said) || named.iter().any(|source| spelling(source.value) == said) {
+        let named = Vec::from_iter(sources.iter().filter(|source| is_under(&source.0, name)));
+        let said = spelling(value);
+        if is_absence(&said) || named.iter().any(|source| spelling(source.1) == said) {
             continue;
         }
         // Deeper in a row, a key of that name may be a tool's argument.
-        let is_a_field = leaf.keys[0].eq_ignore_ascii_case(name);
-        let may_be_renamed = named.is_empty() && sources.iter().any(|source| source.holds(&leaf));
-        let claim = format!("{}: {}", leaf.keys.join("."), leaf.value);
+        let is_a_field = keys[0].eq_ignore_ascii_case(name);
+        let may_be_renamed = named.is_empty() && sources.iter().any(|one| holds(one.1, value));
+        let claim = format!("{}: {value}", keys.join("."));
         found.push((claim, is_a_field && !may_be_renamed));
     }
     found
@@ -77,29 +71,13 @@ pub fn spelling(value: &Value) -> String {
     }
 }
 
-fn leaves<'a>(value: &'a Value, keys: &[&'a str]) -> Vec<Leaf<'a>> {
-    match value {
-        Value::Object(fields) => fields
-            .iter()
-            .flat_map(|(key, value)| leaves(value, &[keys, &[key.as_str()]].concat()))
-            .collect(),
-        Value::Array(items) => items.iter().flat_map(|item| leaves(item, keys)).collect(),
-        _ => {
-            let keys = keys.to_vec();
-            vec![Leaf { keys, value }]
-        }
-    }
+fn is_under(keys: &[&str], name: &str) -> bool {
+    keys.iter().any(|key| key.eq_ignore_ascii_case(name))
 }
 
-impl Leaf<'_> {
-    fn is_under(&self, name: &str) -> bool {
-        self.keys.iter().any(|key| key.eq_ignore_ascii_case(name))
-    }
-
-    fn holds(&self, other: &Leaf) -> bool {
-        match (self.value, other.value) {
-            (Value::String(whole), Value::String(part)) => whole.contains(part),
-            (whole, part) => spelling(whole) == spelling(part),
-        }
+fn holds(whole: &Value, part: &Value) -> bool {
+    match (whole, part) {
+        (Value::String(whole), Value::String(part)) => whole.contains(part),
+        _ => spelling(whole) == spelling(part),
     }
 }

@@ -1,6 +1,6 @@
 //! A value that a check has seen, or why it could not.
 
-use crate::text::clip;
+use crate::{json::canonical, text::clip};
 use serde_json::{Value, json};
 
 #[derive(Clone)]
@@ -135,18 +135,5 @@ impl Observed {
             Observed::Text(text) => text.trim().parse().ok(),
             _ => self.json()?.as_f64(),
         }
-    }
-}
-
-/// Some languages write 3 as 3.0, so a whole float becomes an integer. No integer becomes a float,
-/// since an id may have more digits than a float holds.
-pub fn canonical(value: &Value) -> Value {
-    let is_whole = |number: f64| number.fract() == 0.0 && number.abs() < i64::MAX as f64;
-    let field = |(name, value): (&String, &Value)| (name.clone(), canonical(value));
-    match (value, value.as_f64()) {
-        (Value::Array(items), _) => items.iter().map(canonical).collect(),
-        (Value::Object(fields), _) => fields.iter().map(field).collect(),
-        (_, Some(number)) if value.is_f64() && is_whole(number) => json!(number as i64),
-        _ => value.clone(),
     }
 }

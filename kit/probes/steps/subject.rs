@@ -1,12 +1,12 @@
 //! What an expectation can be about, and how each is observed. Each is a row of `SUBJECTS`, and
 //! an arm of the function for its `Look`.
 
-use super::observed::{Observed, at, canonical, in_json};
+use super::observed::{Observed, at, in_json};
 use crate::endpoint::mock::{Call, MockEndpoint};
 use crate::http::{Arrival, HttpMessage};
 use crate::probes::arguments::Shape::{self, File, Header, Pointer, Status};
 use crate::probes::exchange::{Exchange, Reaction};
-use crate::{process::Output, text::decode, text::mentions};
+use crate::{json::canonical, process::Output, text::decode, text::mentions};
 use serde_json::{Value, json};
 use std::collections::HashSet;
 

@@ -13,9 +13,10 @@ pub mod shell;
 mod way;
 
 pub use launchers::sh;
+pub use node::is_an_install;
 pub use way::{BuildStep, Work};
 
-use super::{GivenCommands, Site, file_kind, keep_best, mishaps::unreadable, tree};
+use super::{GivenCommands, Site, file_kind, keep_best, site::unreadable, tree};
 use crate::text::{first_word, joined, quoted};
 use place::Place;
 use runtime::Runtime;
@@ -48,11 +49,6 @@ impl Start {
         let binary = Path::new(".").join(printed.lines().last().unwrap_or_default());
         let run = self.run.clone();
         run.unwrap_or_else(|| quoted(&binary.to_string_lossy()))
-    }
-
-    /// If the build does, a `node_modules` that was handed in can be left out.
-    pub fn fills_node_modules(&self) -> bool {
-        self.build.iter().any(node::is_an_install)
     }
 }
 

@@ -54,6 +54,7 @@ pub fn script(place: &Place, name: &str) -> Option<String> {
     package(place)["scripts"][name].as_str().map(String::from)
 }
 
+/// If a step fills `node_modules`, one that was handed in can be left out.
 pub fn is_an_install(step: &BuildStep) -> bool {
     INSTALL_SIGNS.iter().any(|sign| step.text().contains(sign))
 }

@@ -1,21 +1,32 @@
-//! Reads that failed. A check takes such a file for absent, so its outcome must not count.
+//! Where a submission lies, what it is built and run under, and whether its files could be read.
 
-use super::tree;
+use super::{sandbox::Sandbox, tree};
 use crate::text;
-use std::{fmt::Display, io, path::Path, sync::OnceLock};
+use std::{fmt::Display, io, path::Path, path::PathBuf, sync::OnceLock};
 
-/// The first is kept.
-#[derive(Debug, Default)]
-pub struct Mishaps(OnceLock<String>);
+pub struct Site {
+    pub scratch: PathBuf,
+    pub sandbox: Sandbox,
+    /// The texts of the files that the candidate was sent.
+    pub handed_out: Vec<String>,
+    /// What the run's submissions share: their turns to start, and the copies of the packet.
+    pub run_folder: PathBuf,
+    /// The first read that failed. A check takes such a file for absent, so its outcome must not count.
+    pub mishap: OnceLock<String>,
+}
 
-impl Mishaps {
+impl Site {
+    pub fn hand_in_path(&self) -> PathBuf {
+        self.scratch.join("hand-in")
+    }
+
     /// `None` if it failed, which is then on record.
     pub fn note<T>(&self, result: io::Result<T>) -> Option<T> {
         // A running program may remove a file between two looks at it.
         if let Err(cause) = &result
             && cause.kind() != io::ErrorKind::NotFound
         {
-            self.0.get_or_init(|| cause.to_string());
+            self.mishap.get_or_init(|| unreadable(cause));
         }
         result.ok()
     }
@@ -27,10 +38,6 @@ impl Mishaps {
             return self.note(Err(io::Error::other(cause)));
         }
         Some(text::decode(&bytes))
-    }
-
-    pub fn first(&self) -> Option<String> {
-        self.0.get().map(unreadable)
     }
 }
 

@@ -1,11 +1,12 @@
-//! Reads JSON that we wrote ourselves. A field that is missing, or of another type, is an error
-//! that names it, and never an empty value.
+//! Reading JSON values.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// The error names the field.
 type Parsed<T> = Result<T, String>;
 
+/// JSON that we wrote ourselves. A field that is missing, or of another type, is an error that
+/// names it, and never an empty value.
 #[derive(Clone, Copy)]
 pub struct JsonObject<'a>(pub &'a Value);
 
@@ -70,4 +71,37 @@ pub fn without_nulls(mut object: Value) -> Value {
         fields.retain(|_, value| !value.is_null());
     }
     object
+}
+
+/// Some languages write 3 as 3.0, so a whole float becomes an integer. No integer becomes a float,
+/// since an id may have more digits than a float holds.
+pub fn canonical(value: &Value) -> Value {
+    let is_whole = |number: f64| number.fract() == 0.0 && number.abs() < i64::MAX as f64;
+    let field = |(name, value): (&String, &Value)| (name.clone(), canonical(value));
+    match (value, value.as_f64()) {
+        (Value::Array(items), _) => items.iter().map(canonical).collect(),
+        (Value::Object(fields), _) => fields.iter().map(field).collect(),
+        (_, Some(number)) if value.is_f64() && is_whole(number) => json!(number as i64),
+        _ => value.clone(),
+    }
+}
+
+/// Anything but a string is written as JSON.
+pub fn as_text(value: &Value) -> String {
+    value.as_str().map_or(value.to_string(), String::from)
+}
+
+/// The items of an array, and none of anything else.
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().map(Vec::as_slice).unwrap_or_default()
+}
+
+/// Each value that holds no other, with the keys that lead to it after those given.
+pub fn leaves<'a>(value: &'a Value, keys: &[&'a str]) -> Vec<(Vec<&'a str>, &'a Value)> {
+    let under = |(key, value): (&'a String, _)| leaves(value, &[keys, &[key.as_str()]].concat());
+    match value {
+        Value::Object(fields) => fields.iter().flat_map(under).collect(),
+        Value::Array(items) => items.iter().flat_map(|item| leaves(item, keys)).collect(),
+        _ => vec![(keys.to_vec(), value)],
+    }
 }
