@@ -42,7 +42,14 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
     });
 
     let mut printout = Printout::default();
-    let published = summarise(&round, &before, &mut printout);
+    let record = round.open()?;
+    printout.add_changes(&before, &record);
+    if printout.results.is_empty() {
+        printout.results.push("No row or gate has changed.".into());
+    }
+    printout.results.push(String::new());
+    printout.summarise(&record);
+    printout.results.push(String::new());
     let (all, mut done) = (attempts.len(), 0);
     for (attempt, outcome) in attempts.iter().zip(outcomes) {
         let Err(cause) = outcome else {
@@ -53,11 +60,11 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
         let line = format!("{name} was not graded again, and keeps its result: {cause}");
         printout.results.push(line);
     }
-    printout
-        .results
-        .push(format!("Graded {done} of {all} again."));
-    printout.print();
-    published.map(|()| if done < all { 3 } else { 0 })
+    let count = format!("Graded {done} of {all} again.");
+    printout.results.push(count);
+    record.publish(render::round_files(&record))?;
+    printout.notes.push(report::announcement(round.folder()));
+    Ok(if done < all { 3 } else { 0 })
 }
 
 fn again(round: &Round, attempt: &Attempt, mut options: Options) -> Result<(), Quit> {
@@ -96,18 +103,4 @@ fn again(round: &Round, attempt: &Attempt, mut options: Options) -> Result<(), Q
         return Err(Quit::Trouble("it stopped counting meanwhile".into()));
     }
     filing::file(&mut record, &mut graded).map(drop)
-}
-
-fn summarise(round: &Round, before: &[Standing], printout: &mut Printout) -> Result<(), Quit> {
-    let record = round.open()?;
-    printout.add_changes(before, &record);
-    if printout.results.is_empty() {
-        printout.results.push("No row or gate has changed.".into());
-    }
-    printout.results.push(String::new());
-    printout.summarise(&record);
-    printout.results.push(String::new());
-    record.publish(render::round_files(&record))?;
-    printout.notes.push(report::announcement(round.folder()));
-    Ok(())
 }

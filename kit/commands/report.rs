@@ -12,7 +12,8 @@ const ALONE: [&str; 3] = ["--sheet", "--feedback", "--forget"];
 /// They say more about the marks that are given.
 const WITH_MARKS: [&str; 4] = ["--by", "--comment", "--to-candidate", "--final"];
 
-/// What is to be printed once the round's lock is free, since a pipe that nobody reads would hold it.
+/// Printed when it is dropped. Make it before the record is opened, so that the round's lock is free
+/// by then: a pipe that nobody reads would hold it.
 #[derive(Default)]
 pub struct Printout {
     pub results: Vec<String>,
@@ -23,12 +24,6 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
     let round = named_round(args)?;
     check_flags(args)?;
     let mut printout = Printout::default();
-    let outcome = work(args, &round, &mut printout);
-    printout.print();
-    outcome.map(|()| 0)
-}
-
-fn work(args: &Args, round: &Round, printout: &mut Printout) -> Result<(), Quit> {
     let mut record = round.open_to_mend(args.has("--rubric"))?;
     if let Some(address) = args.get("--sheet").or(args.get("--feedback")) {
         let attempt = record.find(address)?;
@@ -36,19 +31,19 @@ fn work(args: &Args, round: &Round, printout: &mut Printout) -> Result<(), Quit>
         let texts = record.texts_of(&attempt)?;
         if args.has("--sheet") {
             printout.results.push(sheet::document(&standing, &texts));
-            return Ok(());
+            return Ok(0);
         }
         privacy::hide_paths(&mut standing, &record);
         printout.results = vec![feedback::document(&standing, &texts, &record)?];
         printout.add_notes("warning", feedback::warning(&standing));
-        return Ok(());
+        return Ok(0);
     }
     if let Some(address) = args.get("--forget") {
         let before = Standing::all(&record, None);
         printout.results = forget::forget(&mut record, address)?;
         printout.add_changes(&before, &record);
     } else {
-        change(&mut record, args, printout)?;
+        change(&mut record, args, &mut printout)?;
         printout.summarise(&record);
     }
     let published = record.publish(render::round_files(&record));
@@ -58,7 +53,7 @@ fn work(args: &Args, round: &Round, printout: &mut Printout) -> Result<(), Quit>
     }
     published?;
     printout.notes.push(announcement(round.folder()));
-    Ok(())
+    Ok(0)
 }
 
 pub fn named_round(args: &Args) -> Result<Round, Quit> {
@@ -152,8 +147,10 @@ impl Printout {
         let labelled = notes.into_iter().map(|note| format!("{label}: {note}"));
         self.notes.extend(labelled);
     }
+}
 
-    pub fn print(self) {
+impl Drop for Printout {
+    fn drop(&mut self) {
         self.results.iter().for_each(|line| text::say(&safe(line)));
         self.notes.iter().for_each(|note| text::note(&safe(note)));
     }
