@@ -203,8 +203,8 @@ pub fn colour_is_wanted() -> bool {
     io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
-/// Paragraphs and list items. A heading goes with the text under it.
-pub fn passages(text: &str) -> Vec<String> {
+/// The first paragraph or list item that mentions any of `signs`. A heading goes with the text under it.
+pub fn passage_with(text: &str, signs: &[&str]) -> Option<String> {
     let is_heading = |text: &str| text.starts_with('#') && !text.contains('\n');
     let (mut passages, mut after_blank) = (Vec::<String>::new(), false);
     for line in text.lines().map(str::trim) {
@@ -220,5 +220,6 @@ pub fn passages(text: &str) -> Vec<String> {
         }
         after_blank = line.is_empty();
     }
-    passages
+    let mut passages = passages.into_iter();
+    passages.find(|passage| mentions(&passage.replace('\n', " "), signs))
 }

@@ -1,7 +1,7 @@
 //! The flags that `grade` and `verify` share, checked before anything is run.
 
 use super::{Quit, args::Args};
-use crate::grading::{Options, machine, machine::Machine, packet_copies};
+use crate::grading::{Options, copy_packet, machine, machine::Machine};
 use crate::packet::{Packet, files::HIDDEN};
 use crate::submission::sandbox::{self, BuildNetwork, Limits, Sandbox};
 use crate::{parallel, random::Random, text};
@@ -34,7 +34,7 @@ pub fn read(args: &Args, packet: Packet, jobs: usize, is_sandboxed: bool) -> Res
         flags.extend(args.get(flag).map(|value| (flag.into(), value.into())));
     }
     let machine = Machine::watch().map_err(Quit::Trouble)?;
-    packet_copies::write(&packet, &machine.folder.path).map_err(Quit::Trouble)?;
+    copy_packet(&packet, &machine.folder.path).map_err(Quit::Trouble)?;
     let mut view = is_sandboxed.then(sandbox::survey).unwrap_or_default();
     let mut left_out = Vec::new();
     if let Some(Ok(folder)) = packet.files.folder.as_ref().map(fs::canonicalize) {

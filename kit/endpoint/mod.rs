@@ -4,7 +4,7 @@ pub mod access_log;
 pub mod answers;
 pub mod behaviour;
 pub mod cassette;
-mod clients;
+pub mod clients;
 mod dialect;
 pub mod hosted;
 pub mod journal;

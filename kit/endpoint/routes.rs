@@ -10,8 +10,16 @@ const SPOKEN: &str = "this endpoint does not speak that API. It speaks \
     POST /v1/complete (a task to a diff), POST /grade (a prompt to a tool and an answer), \
     and a POST of {\"prompt\": \"...\"} to a path of your own, such as /generate";
 /// How the paths of the best-known other APIs end, with those whose body has a `prompt` too.
-const FOREIGN_PATHS: &str = "/completions /embeddings /responses /v1/messages /v1/videos \
-    /images/generations /api/generate /api/chat";
+const FOREIGN_PATHS: [&str; 8] = [
+    "/completions",
+    "/embeddings",
+    "/responses",
+    "/v1/messages",
+    "/v1/videos",
+    "/images/generations",
+    "/api/generate",
+    "/api/chat",
+];
 /// In a body with no `prompt`, these show that it was written for another API.
 const FOREIGN_FIELDS: [&str; 5] = ["contents", "input", "inputs", "messages", "model"];
 
@@ -44,7 +52,7 @@ pub fn foreign(request: &HttpMessage) -> Option<MockResponse> {
 /// Whether it is meant as `{"prompt"}` to `{"text"}`, even if its body is wrong.
 fn is_plain(request: &HttpMessage) -> bool {
     let path = request.path().trim_end_matches('/');
-    if FOREIGN_PATHS.split(' ').any(|end| path.ends_with(end)) {
+    if FOREIGN_PATHS.iter().any(|end| path.ends_with(end)) {
         return false;
     }
     let body = request.json();

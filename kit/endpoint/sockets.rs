@@ -50,11 +50,11 @@ pub fn serve(
     }
 }
 
-fn converse(client: &Arc<Connected>, idle_limit: Duration, handler: Responder) -> io::Result<()> {
+pub fn converse(client: &Arc<Connected>, patience: Duration, handler: Responder) -> io::Result<()> {
     client.set_idle(true);
     let stream = &client.stream;
-    stream.set_read_timeout(Some(idle_limit))?;
-    stream.set_write_timeout(Some(idle_limit))?;
+    stream.set_read_timeout(Some(patience))?;
+    stream.set_write_timeout(Some(patience))?;
     stream.set_nodelay(true)?;
     let mut peeker = Peeker { client, seen: 0 };
     let behaviour = match read_request(&mut peeker) {
@@ -127,36 +127,5 @@ impl Read for Peeker<'_> {
         self.seen = self.client.stream.peek(bytes)?;
         self.client.hold(self.seen)?;
         Ok(self.seen)
-    }
-}
-
-/// These pass a short limit, since the real one would cost a minute.
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use std::sync::mpsc;
-
-    /// How it ends with a client that sends these bytes, and then neither writes nor reads.
-    fn end_after(sent: &str) -> io::ErrorKind {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let mut peer = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
-        peer.write_all(sent.as_bytes()).unwrap();
-        let client = Clients::new().admit(listener.accept().unwrap().0);
-        let more_than_sockets_hold = |_: &HttpMessage, _: &Arc<Connected>| {
-            Behaviour::Send(MockResponse::text(200, &"x".repeat(32 << 20)))
-        };
-        let (sender, ended) = mpsc::channel();
-        let limit = Duration::from_millis(20);
-        thread::spawn(move || sender.send(converse(&client, limit, &more_than_sockets_hold)));
-        let end = ended.recv_timeout(Duration::from_secs(30));
-        end.expect("it gives up").unwrap_err().kind()
-    }
-
-    #[test]
-    fn a_client_that_stops_sending_or_reading_loses_its_thread() {
-        let unfinished = "POST / HTTP/1.1\r\nContent-Length: 9\r\n\r\n{";
-        for sent in ["", unfinished, "GET / HTTP/1.1\r\n\r\n"] {
-            assert_eq!(end_after(sent), io::ErrorKind::WouldBlock, "{sent}");
-        }
     }
 }

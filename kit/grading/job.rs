@@ -1,12 +1,11 @@
 //! All that one submission's checks depend on, and one try at them in this process.
 
-use super::packet_copies;
 use crate::outcome::{CheckOutcome, NotPassed::Trouble};
 use crate::packet::{Packet, checks::Check, checks::Method};
 use crate::probes::trial::{Footnotes, Kept, Trial};
 use crate::probes::{logged_call::Lookup, steps};
-use crate::{random::Random, result::IssuedCall, submission::Submission, text::safe};
-use std::sync::{Arc, Mutex};
+use crate::{process, random::Random, result::IssuedCall, submission::Submission, text::safe};
+use std::{path::Path, path::PathBuf, sync::Arc, sync::Mutex};
 
 pub struct Job<'a> {
     pub packet: &'a Packet,
@@ -66,7 +65,7 @@ impl Job<'_> {
         let trial = Trial {
             submission: &self.submission,
             exercise: &check.exercise,
-            packet_copy: &packet_copies::path(&self.submission.site.run_folder, check),
+            packet_copy: &packet_copy(&self.submission.site.run_folder, check),
             variables: &check.variables,
             lookup: self.lookup.as_ref(),
             seed: self.seed,
@@ -101,4 +100,29 @@ impl<'c> Try<'c> {
         let spoiled = |check| Try::of(check, Err(Trouble(cause.into())));
         checks.iter().copied().map(spoiled).collect()
     }
+}
+
+/// Scripts run in a read-only copy of the packet: one for hidden checks, and one for the others. They
+/// lie in the run's own scratch `folder`, of which a sandboxed submission sees nothing.
+pub fn copy_packet(packet: &Packet, folder: &Path) -> Result<(), String> {
+    for check in &packet.checks.list {
+        let copy = packet_copy(folder, check);
+        if check.in_steps("script", "run").is_empty() || copy.exists() {
+            continue;
+        }
+        let unwritable = |cause| format!("cannot write {}: {cause}", copy.display());
+        for file in packet.files.for_scripts(check.is_hidden) {
+            file.write_into(&copy).map_err(unwritable)?;
+        }
+        // Whatever our umask, since a script may run as another user.
+        if process::ask(r#"chmod -R a=rX "$0" && echo sealed"#, &copy) != "sealed" {
+            return Err(format!("cannot make {} read-only", copy.display()));
+        }
+    }
+    Ok(())
+}
+
+fn packet_copy(folder: &Path, check: &Check) -> PathBuf {
+    let part = if check.is_hidden { "whole" } else { "open" };
+    folder.join(format!("{part}-packet"))
 }

@@ -4,12 +4,12 @@
 mod copy;
 mod job;
 pub mod machine;
-pub mod packet_copies;
 mod schedule;
 mod score;
 pub mod worker;
 
 pub use copy::HandInTexts;
+pub use job::copy_packet;
 pub use score::left_to_a_person;
 
 use crate::endpoint::access_log::AccessLog;

@@ -6,7 +6,7 @@ use crate::packet::{Packet, checks::FindingPlan, rubric::RubricItem};
 use crate::result::{CheckPlace, CheckResult, Criterion, Evidence};
 use crate::result::{Finding, GradeResult, Undecided};
 use crate::submission::Document;
-use crate::text::{clip, mentions, passages, safe, without_encoded_data};
+use crate::text::{clip, passage_with, safe, without_encoded_data};
 
 const NO_CHECK: &str = "A human row: no check is written for it.";
 const ONLY_HIDDEN_CHECKS: &str = "The reviewer decides it with checks that you were not sent.";
@@ -89,12 +89,8 @@ fn failure(sent: &str, expected: &str, received: &str) -> Evidence {
 
 fn admission(plan: &FindingPlan, notes: &[Document]) -> Option<String> {
     let signs = Vec::from_iter(plan.signs.iter().map(String::as_str));
-    for Document { path, text } in notes {
-        for passage in passages(&without_encoded_data(text)) {
-            if mentions(&passage, &signs) {
-                return Some(format!("{path}: {}", clip(passage.trim(), 800)));
-            }
-        }
-    }
-    None
+    notes.iter().find_map(|Document { path, text }| {
+        let passage = passage_with(&without_encoded_data(text), &signs)?;
+        Some(format!("{path}: {}", clip(passage.trim(), 800)))
+    })
 }

@@ -1,6 +1,6 @@
 //! A hundred users within a third of a second.
 
-use super::{Arguments, Exchange, Program, Trial, exchange::tally, requests};
+use super::{Arguments, Exchange, Program, Trial, exchange, exchange::tally};
 use crate::outcome::{CheckOutcome, fail, review};
 use crate::{endpoint::script::ScriptEntry, parallel};
 use std::{thread, time::Duration};
@@ -45,7 +45,7 @@ fn send_a_crowd(program: &mut Program) -> CheckOutcome<(Vec<Exchange>, String)> 
     let users = Vec::from_iter((0..USERS).map(|turn| (turn as u32, program.new_request())));
     let mut exchanges = parallel::map(&users, USERS, |(turn, request)| {
         thread::sleep(Duration::from_millis(3) * *turn);
-        requests::send(&request.clone().within(PATIENCE), address)
+        exchange::send(&request.clone().within(PATIENCE), address)
     });
     let slowest = exchanges.iter().map(|exchange| exchange.took).max();
     let seconds = slowest.unwrap_or_default().as_secs_f32();

@@ -1,6 +1,6 @@
 //! What a server's health route says, and whether it still answers.
 
-use super::{Arguments, Program, Trial, program::SETTLE_TIME, requests};
+use super::{Arguments, Program, Trial, exchange, program::SETTLE_TIME};
 use crate::endpoint::{behaviour::MockResponse, script::ScriptEntry};
 use crate::outcome::{CheckOutcome, NotPassed, expect};
 use crate::{http::HttpRequest, process::wait_until};
@@ -17,7 +17,7 @@ pub fn counts_tokens(trial: &Trial, arguments: &Arguments) -> CheckOutcome {
     let [path, uptime, tokens] = ["path", "uptime", "tokens"].map(|name| arguments.text(name));
     let mut program = Program::new(trial)?;
     let address = program.server()?.address;
-    let health = || requests::send(&HttpRequest::get(path), address);
+    let health = || exchange::send(&HttpRequest::get(path), address);
     let first = health();
     let readings = (first.at(uptime).as_f64(), first.at(tokens).as_f64());
     let (Some(first_uptime), Some(mut spent)) = readings else {
@@ -79,7 +79,7 @@ fn send_half(mut request: HttpRequest, address: SocketAddr) -> io::Result<()> {
 }
 
 fn still_answers(address: SocketAddr, path: &str, when: &str) -> CheckOutcome {
-    let exchange = requests::send(&HttpRequest::get(path), address);
+    let exchange = exchange::send(&HttpRequest::get(path), address);
     let sent = format!("a request whose caller hung up {when}\nand then GET {path}");
     let expected = "an answer from a live process";
     expect(exchange.has_ended(), &sent, expected, &exchange.received())

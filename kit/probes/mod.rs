@@ -19,7 +19,6 @@ pub mod masker;
 mod patch_client;
 mod program;
 mod receipt;
-mod requests;
 mod scope;
 mod scorecard;
 mod secrets;

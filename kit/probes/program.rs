@@ -1,8 +1,8 @@
 //! The submission under test, server or command, and the ways to speak to it.
 
-use super::exchange::{Exchange, Reaction};
+use super::exchange::{self, Exchange, Reaction};
 use super::exercise::{Kind, RunPlan};
-use super::{Trial, requests, trial::Kept, trial::Stage, values::Values};
+use super::{Trial, trial::Kept, trial::Stage, values::Values};
 use crate::endpoint::script::{Content, ScriptEntry, ScriptWord};
 use crate::process::{Output, wait_until};
 use crate::submission::work_dir::{Env, START_TIME};
@@ -106,7 +106,7 @@ impl<'t> Program<'t> {
     pub fn send_at_once(&mut self, requests: &[HttpRequest]) -> CheckOutcome<Vec<Exchange>> {
         let circumstances = self.circumstances();
         let server = self.server()?;
-        let mut exchanges = requests::send_at_once(requests, server.address)?;
+        let mut exchanges = exchange::send_at_once(requests, server.address)?;
         let is_unanswered = |one: &Exchange| matches!(one.reaction, Reaction::NoResponse(_));
         let mut ending = String::new();
         if exchanges.iter().any(is_unanswered) && wait_until(DYING_TIME, || server.is_dead()) {
@@ -197,7 +197,7 @@ impl<'t> Program<'t> {
     pub fn keep_output(&mut self) {
         if let Some(server) = &mut self.server {
             let output = server.process.output();
-            self.work_dir.keep(output);
+            self.work_dir.outputs.push(output);
         }
     }
 

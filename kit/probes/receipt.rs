@@ -1,6 +1,6 @@
 //! A JSON file that follows each answer, watched from outside while the program writes it.
 
-use super::{Arguments, Program, Trial, program::SETTLE_TIME, requests};
+use super::{Arguments, Program, Trial, exchange, program::SETTLE_TIME};
 use crate::outcome::{CheckOutcome, expect, fail, needed};
 use crate::text::{self, clip};
 use crate::{endpoint::script::ScriptEntry, process::wait_until};
@@ -100,7 +100,7 @@ fn never_missing_or_torn(program: &mut Program, name: &str, path: &Path) -> Chec
     })?;
 
     let work_dir = &program.work_dir;
-    let send = || drop(requests::send(&request, address));
+    let send = || drop(exchange::send(&request, address));
     let pad_and_send = || {
         pad(work_dir.find(name));
         send();

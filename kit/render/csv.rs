@@ -8,15 +8,23 @@ use std::collections::BTreeSet;
 const FIRST_COLUMNS: &str = "submission,packet,verdict,points,pending,max_points";
 
 /// These follow the rows and gates. New ones go at the end.
-const LAST_COLUMNS: &str =
-    "findings,marked_by_a_person,attempt,digest,graded_at,reviewers,disputed,same_as";
+const LAST_COLUMNS: [&str; 8] = [
+    "findings",
+    "marked_by_a_person",
+    "attempt",
+    "digest",
+    "graded_at",
+    "reviewers",
+    "disputed",
+    "same_as",
+];
 
 pub fn document(standings: &[Standing]) -> String {
     let ids = super::columns(standings);
     let has_bands = bands::are_used(standings.iter().map(|one| &one.result));
     let mut header = Vec::from_iter(FIRST_COLUMNS.split(','));
     header.extend(&ids);
-    header.extend(LAST_COLUMNS.split(','));
+    header.extend(LAST_COLUMNS);
     header.extend(has_bands.then_some("band"));
     // Without the BOM, Excel misreads accents.
     let mut document = format!("\u{feff}{}", line(&header));

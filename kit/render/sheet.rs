@@ -3,7 +3,7 @@
 use super::markdown::{self, block, inline};
 use super::{bands, remarks, text};
 use crate::result::{Criterion, GradeResult, Status};
-use crate::text::{clip, joined, mentions, passages};
+use crate::text::{clip, joined, passage_with};
 use crate::{grading::HandInTexts, round::Standing};
 
 /// How people say that they left a risk as it is. The first group is the surer sign.
@@ -75,14 +75,10 @@ fn questions(result: &GradeResult, notes: &str) -> Vec<(String, Option<String>)>
 }
 
 fn unfixed_risk(notes: &str) -> Option<String> {
-    for signs in UNFIXED {
-        let signs = Vec::from_iter(signs.split(", "));
-        for passage in passages(notes) {
-            if mentions(&passage.replace('\n', " "), &signs) {
-                let lead = "This passage of their notes seems to name it";
-                return Some(format!("{lead}:\n\n{}", block(&passage)));
-            }
-        }
-    }
-    None
+    let mut groups = UNFIXED
+        .iter()
+        .map(|signs| Vec::from_iter(signs.split(", ")));
+    let passage = groups.find_map(|signs| passage_with(notes, &signs))?;
+    let lead = "This passage of their notes seems to name it";
+    Some(format!("{lead}:\n\n{}", block(&passage)))
 }

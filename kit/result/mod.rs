@@ -298,27 +298,19 @@ impl GradeResult {
 }
 
 impl Criterion {
-    /// With the status and the points that its checks give it.
+    /// All or nothing, so the worst of its checks gives it its status and its points.
     pub fn judged(id: &str, max: Option<f64>, checks: Vec<CheckResult>, repeat: String) -> Self {
-        let mut criterion = Criterion {
+        let worst = checks.iter().map(CheckResult::status).max();
+        let status = worst.unwrap_or(Status::Pass);
+        Criterion {
             id: id.to_owned(),
-            status: Status::Pass,
+            status,
             max,
-            points: 0.0,
+            points: max.filter(|_| status == Status::Pass).unwrap_or(0.0),
             checks,
             repeat,
             machine_status: None,
-        };
-        criterion.judge();
-        criterion
-    }
-
-    /// All or nothing, so the worst of its checks decides.
-    pub fn judge(&mut self) {
-        let worst = self.checks.iter().map(CheckResult::status).max();
-        self.status = worst.unwrap_or(Status::Pass);
-        let earned = self.max.filter(|_| self.status == Status::Pass);
-        self.points = earned.unwrap_or(0.0);
+        }
     }
 
     /// Whether a person's mark is still wanted, as it is for what was blocked, too.

@@ -1,6 +1,6 @@
 //! Submissions under different names that have the same files, request id or notes.
 
-use crate::result::{Evidence, GradeResult};
+use crate::result::{Criterion, Evidence, GradeResult};
 use std::collections::{BTreeSet, HashMap};
 
 /// With more, a round of many copies would grow by the square of their number.
@@ -74,13 +74,14 @@ pub fn change_call_check(result: &mut GradeResult, from: Evidence, to: Evidence)
     let Some(call) = result.call.clone() else {
         return;
     };
-    for criterion in result.criteria_mut() {
-        for check in &mut criterion.checks {
+    for old in result.criteria_mut() {
+        let mut checks = std::mem::take(&mut old.checks);
+        for check in &mut checks {
             if check.name() == Some(&call.check) && check.evidence == from {
                 check.evidence = to.clone();
             }
         }
-        criterion.judge();
+        *old = Criterion::judged(&old.id, old.max, checks, old.repeat.clone());
     }
 }
 

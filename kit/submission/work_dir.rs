@@ -30,8 +30,8 @@ pub struct WorkDir {
     _turn: Turn,
     /// The file system's own time when the copy was ready.
     made: (i64, i64),
-    /// Of the processes that have been finished since `take_written` was last called.
-    outputs: Vec<Output>,
+    /// What its processes have said since `take_written` was last called.
+    pub outputs: Vec<Output>,
     /// The files that we put there, which the submission did not write.
     planted: Vec<(PathBuf, String)>,
 }
@@ -115,12 +115,8 @@ impl WorkDir {
     /// Stops a process, and keeps its output for `take_written`.
     pub fn finish(&mut self, process: Process) -> Output {
         let output = process.stop();
-        self.keep(output.clone());
+        self.outputs.push(output.clone());
         output
-    }
-
-    pub fn keep(&mut self, output: Output) {
-        self.outputs.push(output);
     }
 
     /// Runs the submission as a command, with `arguments` appended. Also returns how long it took.

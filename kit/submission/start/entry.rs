@@ -21,7 +21,15 @@ const MAIN_GUARDS: [&str; 4] = [
     "__FILE__ ==",
 ];
 /// In a script that listens on a port, and not in one that only calls it.
-const SERVER_SIGNS: &str = "serve_forever listen( Listen serve( Server app.run( run_app(";
+const SERVER_SIGNS: [&str; 7] = [
+    "serve_forever",
+    "listen(",
+    "Listen",
+    "serve(",
+    "Server",
+    "app.run(",
+    "run_app(",
+];
 
 /// Whether a path is that of a test, a mock or a tool's settings.
 pub fn is_side(path: &str) -> bool {
@@ -100,7 +108,7 @@ pub fn has_rival(place: &Place) -> bool {
 pub fn script(file: &Document, interpreter: &str) -> Way {
     let run = format!("{interpreter} {}", Document::arguments(&[file]));
     Way {
-        serves: SERVER_SIGNS.split(' ').any(|sign| file.text.contains(sign)),
+        serves: file.has_any(&SERVER_SIGNS),
         ..Way::new(&file.path, basis(file), &run)
     }
 }

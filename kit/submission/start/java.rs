@@ -13,8 +13,14 @@ const MAVEN_LIST_JARS: &str =
 const MAVEN_RUN: &str = r#"java -cp "target/classes:$(cat target/jars 2>/dev/null)""#;
 /// Resources may lie beside the sources, and jars in `lib`.
 const CLASS_PATH: &str = "-cp '.classes:.:src:src/main/resources:lib/*'";
-const VERSION_TAGS: &str = "<maven.compiler.release> <maven.compiler.target> \
-    <maven.compiler.source> <java.version> <release> <source>";
+const VERSION_TAGS: [&str; 6] = [
+    "<maven.compiler.release>",
+    "<maven.compiler.target>",
+    "<maven.compiler.source>",
+    "<java.version>",
+    "<release>",
+    "<source>",
+];
 
 pub fn ways(place: &Place) -> Vec<Way> {
     let mut sources = place.sources("java");
@@ -75,7 +81,7 @@ pub fn warm_up(place: &Place, calls: &str) -> Vec<BuildStep> {
 }
 
 pub fn least_version(place: &Place) -> Option<&str> {
-    let (pom, tags) = (place.text("pom.xml")?, VERSION_TAGS.split(' '));
+    let (pom, tags) = (place.text("pom.xml")?, VERSION_TAGS.iter());
     let mut values = tags.filter_map(|tag| pom.split_once(tag)?.1.split('<').next());
     values.find(|value| !value.contains('$'))
 }

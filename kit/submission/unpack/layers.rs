@@ -1,8 +1,7 @@
 //! Turns a folder, an archive or a repository into a clean folder of ours, and keeps count.
 
 use super::limits::{self, Bulk};
-use super::packing::{self, Packing};
-use super::{archive, git, refuse};
+use super::{archive, archive::Packing, git, refuse};
 use crate::submission::{file_kind::NODE_MODULES, is_code, tree};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -63,7 +62,7 @@ impl Layers {
 
     fn open_file(&mut self, file: &Path) -> io::Result<Layer> {
         let place = self.new_place()?;
-        match packing::of(file)? {
+        match archive::packing(file)? {
             Packing::Unknown => refuse(
                 "it is not a folder, a .zip or a .tar.gz, nor another tar archive or a git bundle",
             ),

@@ -7,7 +7,6 @@ mod archive;
 mod git;
 mod layers;
 mod limits;
-mod packing;
 mod search;
 mod tool;
 

@@ -1,7 +1,7 @@
 //! Finds the hand-in among wrappers, cover notes and archives. Nothing is moved here.
 
 use super::layers::{Layer, Layers};
-use super::{explain, git, packing, refuse};
+use super::{archive, explain, git, refuse};
 use crate::submission::file_kind::{self, FileKind};
 use crate::submission::tree::{self, TreeEntry};
 use crate::submission::{GivenCommands, is_code, is_solution, keep_best};
@@ -132,7 +132,7 @@ impl Seeker<'_> {
 fn may_hold_it(path: &Path, entry: &TreeEntry, around: Likeness) -> io::Result<bool> {
     Ok(match around {
         Likeness::Code => false,
-        _ if !entry.about.is_dir() => entry.about.is_file() && packing::is_archive(path)?,
+        _ if !entry.about.is_dir() => entry.about.is_file() && archive::is_archive(path)?,
         _ if is_solution(path) || git::is_bare(path) => true,
         _ => around == Likeness::Nothing && !is_side(&entry.path),
     })

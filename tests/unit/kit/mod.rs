@@ -10,4 +10,5 @@ mod mock;
 mod result;
 mod rubric;
 mod rules;
+mod sockets;
 mod yaml;
