@@ -1,8 +1,8 @@
 //! Grades the submissions of one command side by side, and stores and shows each result.
 
-use super::{Quit, args::Args, operands::as_packet};
+use super::{Quit, args::Args};
 use crate::grading::{self, Graded, Options, Source};
-use crate::packet::built_in;
+use crate::packet::{as_argument, built_in};
 use crate::render::{self, remarks};
 use crate::result::GradeResult;
 use crate::round::{self, Round, Standing, Twins, filing, names};
@@ -139,7 +139,7 @@ fn on_other_packet(source: &Source, packet: &str) -> String {
     } else if source.path.is_dir() {
         format!(
             "If it is your own answer, add --packet {}\nIf you are its reviewer, add --packet with the folder of your own copy of the packet",
-            text::quoted(&as_packet(&source.typed))
+            text::quoted(&as_argument(&source.typed))
         )
     } else {
         "Add --packet with the folder of that packet, as in --packet ./tickets".into()

@@ -1,7 +1,7 @@
 //! `takehome fork`: a packet without its answer, as a folder for an author to edit.
 
-use super::{Quit, args::Args, new, operands::as_packet};
-use crate::packet::{Packet, checks::Checks, files::NamedFile, yaml};
+use super::{Quit, args::Args, new};
+use crate::packet::{Packet, as_argument, checks::Checks, files::NamedFile, yaml};
 use crate::text::{self, quoted};
 
 pub fn command(args: &Args) -> Result<u8, Quit> {
@@ -18,7 +18,7 @@ pub fn command(args: &Args) -> Result<u8, Quit> {
 /// Writes an author's packet, and then the `advice`, in which `{folder}` stands for its folder.
 pub fn write(folder: &str, files: &[NamedFile], advice: &str) -> Result<u8, Quit> {
     new::write_all(folder, files)?;
-    let advice = advice.replace("{folder}", &quoted(&as_packet(folder)));
+    let advice = advice.replace("{folder}", &quoted(&as_argument(folder)));
     text::say(&text::safe(advice.trim_end()));
     Ok(0)
 }

@@ -38,15 +38,6 @@ fn has_password(url: &str) -> bool {
         .is_some_and(|(login, _)| login.contains(':'))
 }
 
-/// A folder as `--packet` wants it, which takes a word with no slash for a built-in name.
-pub fn as_packet(folder: &str) -> String {
-    if folder.contains('/') || folder == "." || folder == ".." {
-        folder.to_owned()
-    } else {
-        format!("./{folder}")
-    }
-}
-
 /// The folder behind a `file://` URL is hidden from submissions, as any other source is.
 pub fn on_disk(source: &Path) -> &Path {
     let local = source.to_str().and_then(|url| url.strip_prefix("file://"));

@@ -54,7 +54,7 @@ pub fn read(args: &Args, packet: Packet, jobs: usize, is_sandboxed: bool) -> Res
             enabled: is_sandboxed,
             view,
             limits: limits(args)?,
-            build_network: build_network(args)?,
+            build_network: build_network(args, is_sandboxed)?,
         },
         left_out,
         is_packet_assumed: false,
@@ -76,11 +76,11 @@ fn limits(args: &Args) -> Result<Limits, Quit> {
     })
 }
 
-fn build_network(args: &Args) -> Result<BuildNetwork, Quit> {
+fn build_network(args: &Args, is_sandboxed: bool) -> Result<BuildNetwork, Quit> {
     match args.get("--build-network").unwrap_or("private") {
-        "private" => Ok(BuildNetwork::Private),
-        "host" => Ok(BuildNetwork::Host),
-        "none" => Ok(BuildNetwork::None),
+        "private" if is_sandboxed => Ok(BuildNetwork::Private),
+        "none" if is_sandboxed => Ok(BuildNetwork::None),
+        "private" | "host" | "none" => Ok(BuildNetwork::Host),
         other => Err(format!("--build-network takes private, host or none, not {other}").into()),
     }
 }

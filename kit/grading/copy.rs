@@ -2,7 +2,7 @@
 
 use crate::json::JsonObject;
 use crate::probes::masker::Masker;
-use crate::submission::{self, Document, Submission};
+use crate::submission::{self, Document, Submission, hand_in::HandIn};
 use crate::{digest, text, text::safe};
 use serde_json::{Value, json};
 use std::path::Path;
@@ -29,7 +29,7 @@ impl HandInTexts {
     /// `notes` are the paths of the candidate's documents, the foremost first. The masker that it
     /// returns knows the hand-in's credentials, to keep them out of the evidence.
     pub fn of(submission: &Submission, notes: &[String]) -> (HandInTexts, Masker) {
-        let hand_in = submission.hand_in();
+        let hand_in = HandIn::of(&submission.site);
         let mut listed = hand_in.files();
         listed.sort_by_cached_key(|file| {
             let place = notes.iter().position(|one| file.path == Path::new(one));

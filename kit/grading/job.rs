@@ -4,7 +4,8 @@ use crate::outcome::{CheckOutcome, NotPassed::Trouble};
 use crate::packet::{Packet, checks::Check, checks::Method};
 use crate::probes::trial::{Footnotes, Kept, Trial};
 use crate::probes::{logged_call::Lookup, steps};
-use crate::{process, random::Random, result::IssuedCall, submission::Submission, text::safe};
+use crate::submission::{Submission, hand_in::HandIn};
+use crate::{process, random::Random, result::IssuedCall, text::safe};
 use std::{path::Path, path::PathBuf, sync::Arc, sync::Mutex};
 
 pub struct Job<'a> {
@@ -52,7 +53,7 @@ impl Job<'_> {
         let Method::Probe(_, arguments) = &check.method else {
             return None;
         };
-        let call = lookup.issued_call(&self.submission.hand_in(), arguments)?;
+        let call = lookup.issued_call(&HandIn::of(&self.submission.site), arguments)?;
         Some(IssuedCall {
             request_id: safe(&call.request_id),
             candidate: call.candidate.as_deref().map(safe),

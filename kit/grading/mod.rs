@@ -114,7 +114,7 @@ fn examine(source: &Source, options: &Options, graded: &mut Graded) -> Result<Ma
     result.error = watch.stopped();
     result.call = job.issued_call(&options.wanted_checks());
     add_criteria(source, options, &tries, result);
-    let notes = job.submission.hand_in().notes();
+    let notes = HandIn::of(&job.submission.site).notes();
     let findings = job.packet.checks.findings.iter();
     for plan in findings.filter(|plan| options.asks_for(&plan.id)) {
         score::add_finding(result, plan, &tries, &notes);

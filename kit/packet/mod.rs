@@ -37,9 +37,7 @@ impl Packet {
     /// `given` is a built-in name, or a folder if it has a `/` or is `.`. With none, the first built-in.
     pub fn open(given: Option<&str>) -> Result<Packet, String> {
         match given {
-            Some(folder) if folder.contains('/') || folder == "." || folder == ".." => {
-                Packet::in_folder(folder.as_ref())
-            }
+            Some(folder) if folder == as_argument(folder) => Packet::in_folder(folder.as_ref()),
             name => Packet::load(built_in::files(name)?),
         }
     }
@@ -165,6 +163,15 @@ impl Packet {
     pub fn other_name_in(&self, root: &Path) -> Option<String> {
         let name = copy_in(root, CHECKS)?.ok()?.get("name")?.text().ok()?;
         (name != self.name()).then_some(name)
+    }
+}
+
+/// A folder as `--packet` wants it, which takes a word with no slash for a built-in name.
+pub fn as_argument(folder: &str) -> String {
+    if folder.contains('/') || folder == "." || folder == ".." {
+        folder.to_owned()
+    } else {
+        format!("./{folder}")
     }
 }
 

@@ -43,7 +43,7 @@ impl Trial<'_> {
     }
 
     pub fn hand_in(&self) -> HandIn<'_> {
-        self.submission.hand_in()
+        HandIn::of(&self.submission.site)
     }
 
     /// Stands with the check's result, even if that is a pass.

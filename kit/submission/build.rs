@@ -138,7 +138,7 @@ impl Builder<'_> {
             let seconds = BUILD_TIME.as_secs();
             return Ok(Trouble(format!("the build took over {seconds} s")));
         }
-        let network = self.site.sandbox.network();
+        let network = self.site.sandbox.build_network;
         let is_proof = match step.work {
             Work::Install => false,
             Work::Compile => true,

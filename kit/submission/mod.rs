@@ -23,7 +23,6 @@ pub use unpack::{is_git_url, unpack};
 
 use crate::outcome::NotPassed;
 use crate::text::{first_word, quoted, unquoted};
-use hand_in::HandIn;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf, absolute};
@@ -78,10 +77,6 @@ impl Submission {
             runnable,
             honours_port: false.into(),
         }
-    }
-
-    pub fn hand_in(&self) -> HandIn<'_> {
-        HandIn::of(&self.site)
     }
 
     /// Keeps what a run wrote, unless an earlier run's is kept. It goes through a file, since a

@@ -3,7 +3,7 @@
 use crate::packet::field::{Field, Reading, Yaml, refuse_at};
 use crate::packet::shapes;
 use crate::probes::steps::matcher::{CONDITIONS, Matcher, TYPES};
-use crate::probes::steps::subject::{Holds, Look, SUBJECTS, Subject};
+use crate::probes::steps::subject::{Holds::*, Look, SUBJECTS, Subject};
 use crate::probes::steps::{Expectation, Topic};
 use crate::probes::values::lone_name;
 use serde_json::{Value, json};
@@ -37,7 +37,7 @@ impl Done<'_> {
             Look::Run => &["run"],
             Look::Answer => &["send", "run"],
             Look::Server => &["send", "start"],
-            Look::Calls | Look::Writing => &["start", "send", "run"],
+            Look::Calls | Look::EachCall | Look::Writing => &["start", "send", "run"],
         };
         if !makers.iter().any(|step| self.steps.contains(step)) {
             return field.refuse(&format!("needs a {} step before it", makers.join(" or ")));
@@ -82,13 +82,13 @@ fn read_matches(field: &Field, topic: Topic, done: &Done) -> Reading<Vec<Expecta
         }
         return Ok(found);
     }
-    let matcher = match (subject.name, subject.holds) {
-        ("within_ms", _) => Matcher::new("max", json!(field.milliseconds()?.as_millis()), vec![]),
-        ("never_written", _) if field.items()?.is_empty() => field.refuse(EMPTY)?,
-        ("never_written", _) => Matcher::new("lacks", shapes::texts(field)?.into(), vec![]),
-        (_, Holds::Flag) if !done.is_saved(field) => equal_to(field.flag()?.into()),
-        (_, Holds::Flag | Holds::Anything) => matcher(field, false, done)?,
-        (_, Holds::Number | Holds::Time | Holds::Settling) => matcher(field, true, done)?,
+    let matcher = match (subject.look, subject.holds) {
+        (_, Deadline) => Matcher::new("max", json!(field.milliseconds()?.as_millis()), vec![]),
+        (Look::Writing, _) if field.items()?.is_empty() => field.refuse(EMPTY)?,
+        (Look::Writing, _) => Matcher::new("lacks", shapes::texts(field)?.into(), vec![]),
+        (_, Flag | Ending) if !done.is_saved(field) => equal_to(field.flag()?.into()),
+        (_, Flag | Ending | Anything) => matcher(field, false, done)?,
+        (_, Number | Time | Settling) => matcher(field, true, done)?,
     };
     Ok(vec![Expectation {
         line: field.line,

@@ -160,7 +160,7 @@ impl<'t> Scene<'t> {
             let note = format!("The grader could not judge this: {expected}.\n{received}");
             return review(&note);
         }
-        if subject.name == "every_call" {
+        if subject.look == Look::EachCall {
             received += &format!(", in call {}", index + 1);
         }
         let exchange = match subject.look {
@@ -171,7 +171,10 @@ impl<'t> Scene<'t> {
         if let Some(exchange) = exchange {
             received += &format!("\nafter {}", exchange.received());
         }
-        if matches!(subject.holds, Holds::Time | Holds::Settling) {
+        if matches!(
+            subject.holds,
+            Holds::Time | Holds::Deadline | Holds::Settling
+        ) {
             self.program.trial.note_time(true);
         }
         fail(&self.sent_as(exchange), &expected, &received)
@@ -207,10 +210,10 @@ impl<'t> Scene<'t> {
             Look::Answer => self.answers().iter().map(look).collect(),
             Look::Run => self.run.iter().map(look).collect(),
             Look::Crowd => vec![subject::of_crowd(&self.responses, name, key)],
-            Look::Calls => subject::of_calls(&program.endpoint, name, key),
+            Look::Calls | Look::EachCall => subject::of_calls(&program.endpoint, name, key),
             Look::Server => vec![json!(program.has_crashed()).into()],
             Look::Files => match program.work_dir.read(&topic.keys[0]) {
-                Some(text) if name == "json_file" => vec![in_json(&text, key)],
+                Some(text) if topic.keys.len() > 1 => vec![in_json(&text, key)],
                 text => vec![text.into()],
             },
             Look::Writing => unreachable!("it is searched, and not matched"),

@@ -13,7 +13,7 @@ use crate::{endpoint::script::ScriptEntry, http::HttpRequest, text::clip};
 use std::io::ErrorKind::{AlreadyExists, NotADirectory};
 use std::thread;
 use std::time::{Duration, Instant};
-use {judge::Scene, matcher::Matcher, subject::Subject};
+use {judge::Scene, matcher::Matcher, subject::Holds, subject::Subject};
 
 /// Between two tries of an `until`.
 const POLL_PAUSE: Duration = Duration::from_millis(100);
@@ -65,7 +65,7 @@ pub struct Expectation {
 impl Expectation {
     pub fn time_limit(&self) -> Option<Duration> {
         let limit = Duration::from_millis(self.matcher.operand.as_u64()?);
-        (self.topic.subject.name == "within_ms").then_some(limit)
+        (self.topic.subject.holds == Holds::Deadline).then_some(limit)
     }
 }
 
@@ -246,7 +246,7 @@ fn asks_about_the_end(plan: &SendPlan, later: &[Step]) -> bool {
     let is_no_send = |step: &&Step| !matches!(step, Step::Send(_));
     let steps = later.iter().take_while(is_no_send);
     let mut expectations = steps.flat_map(Step::expectations).chain(&plan.until);
-    expectations.any(|one| one.topic.subject.name == "ended")
+    expectations.any(|one| one.topic.subject.holds == Holds::Ending)
 }
 
 /// The longest `within_ms` among the expectations that come next. To wait longer would prove nothing.

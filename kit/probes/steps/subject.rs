@@ -42,6 +42,7 @@ pub enum Look {
     Crowd,
     Run,
     Calls,
+    EachCall,
     Server,
     /// The file that the first key names.
     Files,
@@ -53,9 +54,13 @@ pub enum Look {
 pub enum Holds {
     Anything,
     Flag,
+    /// A flag. To ask for it is to allow a response that does not end.
+    Ending,
     Number,
     /// A number that a busy machine can change.
     Time,
+    /// The most that an answer may take, which is also how long we wait for it.
+    Deadline,
     /// A number that is given some time to come true.
     Settling,
 }
@@ -68,13 +73,13 @@ pub static SUBJECTS: [Subject; 28] = [
     row("status", Response, &[], Number, "the status"),
     row("headers", Response, &[Header], Anything, "the header {}"),
     row("body", Response, &[], Anything, "the body"),
-    row("ended", Response, &[], Flag, "whether the response ended"),
+    row("ended", Response, &[], Ending, "whether the response ended"),
     row("events", Response, &[Pointer], Anything, "{} in the events"),
     row("joined", Response, &[Pointer], Anything, "{} in the events, joined,"),
     row("first_event_ms", Response, &[], Time, "the time to the first event, in ms,"),
     row("json", Answer, &[Pointer], Anything, "{} in its answer"),
     row("success", Answer, &[], Flag, "whether it reports a success"),
-    row("within_ms", Answer, &[], Time, "the time to its answer, in ms,"),
+    row("within_ms", Answer, &[], Deadline, "the time to its answer, in ms,"),
     row("statuses", Crowd, &[Status], Number, "the number of responses with status {}"),
     row("distinct", Crowd, &[Pointer], Number, "the number of different values of {}"),
     row("crashed", Server, &[], Flag, "whether the server has crashed"),
@@ -86,7 +91,7 @@ pub static SUBJECTS: [Subject; 28] = [
     row("call_path", Calls, &[], Anything, "the path of the last call to the model"),
     row("call_headers", Calls, &[Header], Anything, "the header {} of the last call to the model"),
     row("calls", Calls, &[], Number, "the number of calls to the model"),
-    row("every_call", Calls, &[Pointer], Anything, "{} in each call to the model"),
+    row("every_call", EachCall, &[Pointer], Anything, "{} in each call to the model"),
     row("call_gap_ms", Calls, &[], Time, "the time between two calls, in ms,"),
     row("peak_calls", Calls, &[], Number, "the most calls that were open at once"),
     row("open_calls", Calls, &[], Settling, "the number of open calls"),

@@ -86,7 +86,7 @@ impl Sandbox {
             unconfined(launch, &own.join("home"), &tmp)?
         };
         if launch.role == Role::Build {
-            environment::add_for_build(&mut command, self.network() == BuildNetwork::Host);
+            environment::add_for_build(&mut command, self.build_network == BuildNetwork::Host);
         }
         command.env(limits::OWNER, tree::name(launch.scratch));
         if *RESETS_SIGNALS {
@@ -115,14 +115,6 @@ impl Sandbox {
             }
         }
         Ok(())
-    }
-
-    /// The network that is asked for a build. With no sandbox, it is ours.
-    pub fn network(&self) -> BuildNetwork {
-        if !self.enabled {
-            return BuildNetwork::Host;
-        }
-        self.build_network
     }
 
     fn inner(&self, launch: &Launch, home: &Path, tmp: &Path) -> io::Result<Command> {

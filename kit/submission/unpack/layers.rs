@@ -16,10 +16,7 @@ pub struct Layers {
 }
 
 /// A clean folder, and the commit that it holds if it came out of a repository.
-pub struct Layer {
-    pub folder: PathBuf,
-    pub commit: Option<String>,
-}
+pub type Layer = (PathBuf, Option<String>);
 
 impl Layers {
     pub fn new(workspace: PathBuf) -> Layers {
@@ -87,7 +84,7 @@ impl Layers {
         self.used = self.used.plus(Bulk::of(&history))?;
         let commit = Some(git::export(place)?);
         let extracted = archive::extract(&place.join("tree.tar"), Packing::Tar, place, self.used)?;
-        let folder = self.copy(&extracted, place.join("copy"), &[])?.folder;
+        let (folder, _) = self.copy(&extracted, place.join("copy"), &[])?;
         let files = tree::walk(&folder, |_| true)?;
         if !files.iter().any(|file| is_code(&file.path)) {
             let elsewhere = git::not_taken(place)?.join(", or ");
@@ -99,7 +96,7 @@ impl Layers {
             }
         }
         fs::rename(place.join(".git"), folder.join(".git"))?;
-        Ok(Layer { folder, commit })
+        Ok((folder, commit))
     }
 
     fn copy(&mut self, from: &Path, folder: PathBuf, left_out: &[PathBuf]) -> io::Result<Layer> {
@@ -110,10 +107,7 @@ impl Layers {
         })?;
         self.used = used;
         tree::copy(&entries, from, &folder)?;
-        Ok(Layer {
-            folder,
-            commit: None,
-        })
+        Ok((folder, None))
     }
 
     /// An empty folder for the work on one archive or repository.

@@ -39,9 +39,9 @@ pub struct Seeker<'a> {
 
 impl Seeker<'_> {
     /// `shown` is the way to it from the top, for a message.
-    pub fn look_into(&mut self, layer: Layer, shown: &Path) -> io::Result<Located> {
-        let mut found = self.look_at(&layer.folder, shown)?;
-        found.commit = found.commit.or(layer.commit);
+    pub fn look_into(&mut self, (folder, commit): Layer, shown: &Path) -> io::Result<Located> {
+        let mut found = self.look_at(&folder, shown)?;
+        found.commit = found.commit.or(commit);
         found.likeness = found.likeness.max(Likeness::Shape);
         Ok(found)
     }
