@@ -1,7 +1,7 @@
 //! The small shapes that several keys share: ids, paths, pointers, variables and headers.
 
 use super::field::{Field, Reading, refuse_at};
-use crate::probes::{arguments::Shape, exercise::Variables, values::is_file};
+use crate::probes::{exercise::Shape, exercise::Variables, values::is_file};
 use crate::text::is_in_a_word;
 
 /// The grader sets these itself.

@@ -5,7 +5,7 @@ use super::field::{Field, Yaml};
 use super::files::{CHECKS, HIDDEN_CHECKS};
 use super::{Packet, checks::Check};
 use crate::probes::steps::subject::Subject;
-use crate::probes::{arguments::Shape, values::BUILT_IN_NAMES};
+use crate::probes::{exercise::Shape, values::BUILT_IN_NAMES};
 use crate::text::is_in_a_word;
 
 pub struct Term {

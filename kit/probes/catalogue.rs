@@ -1,6 +1,6 @@
 //! Every probe that a check can `use`. docs/probes.md says what each does, and what it cannot see.
 
-use super::arguments::{Parameter, Required::*, Shape::*};
+use super::exercise::{Parameter, Required::*, Shape::*};
 use super::{Arguments, Trial, answer, credentials, crowd, fallback, files, health, history};
 use super::{lifecycle, logged_call, patch_client, receipt, scope, secrets, structured, upstream};
 use super::{scorecard::handed_in, scorecard::harness};

@@ -2,7 +2,6 @@
 //! what steps cannot say. `CATALOGUE` lists the probes.
 
 mod answer;
-pub mod arguments;
 mod canary;
 mod catalogue;
 pub mod credentials;
@@ -29,4 +28,4 @@ mod upstream;
 pub mod values;
 
 pub use catalogue::{CATALOGUE, Probe, Target};
-use {arguments::Arguments, exchange::Exchange, program::Program, trial::Trial};
+use {exchange::Exchange, exercise::Arguments, program::Program, trial::Trial};

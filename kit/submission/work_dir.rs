@@ -38,9 +38,6 @@ pub struct WorkDir {
 
 impl WorkDir {
     pub fn new(submission: &Arc<Submission>) -> io::Result<WorkDir> {
-        if submission.runnable.is_err() {
-            return Err(io::Error::other("it was not built"));
-        }
         let (path, turn) = copies::borrow(&submission.site)?;
         fs::write(path.join("made"), "")?;
         let made = path.join("made").metadata()?;

@@ -13,7 +13,7 @@ use super::files::{CHECKS, HIDDEN_CHECKS};
 use super::{shapes, yaml};
 use crate::probes::exercise::{Exercise, Kind, Variables};
 use crate::probes::steps::Step;
-use crate::probes::{Probe, Target, arguments::Arguments, values::Values};
+use crate::probes::{Probe, Target, exercise::Arguments, values::Values};
 use std::sync::Arc;
 
 const KEYS: [&str; 9] = [

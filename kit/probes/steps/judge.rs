@@ -4,7 +4,7 @@ use super::subject::{self, Holds, Look};
 use super::{Expectation, Topic, matcher::Matcher, observed::Observed, observed::in_json};
 use crate::outcome::{CheckOutcome, NotPassed, fail, review};
 use crate::probes::canary::{self, Canary};
-use crate::probes::{Exchange, Program, arguments::Shape, exchange::tally, program::SETTLE_TIME};
+use crate::probes::{Exchange, Program, exchange::tally, exercise::Shape, program::SETTLE_TIME};
 use crate::{endpoint::mock::Call, process::wait_until, text::clip};
 use serde_json::{Value, json};
 

@@ -4,8 +4,8 @@
 use super::observed::{Observed, at, in_json};
 use crate::endpoint::mock::{Call, MockEndpoint};
 use crate::http::{Arrival, HttpMessage};
-use crate::probes::arguments::Shape::{self, File, Header, Pointer, Status};
 use crate::probes::exchange::{Exchange, Reaction};
+use crate::probes::exercise::Shape::{self, File, Header, Pointer, Status};
 use crate::{json::canonical, process::Output, text::decode, text::mentions};
 use serde_json::{Value, json};
 use std::collections::HashSet;
