@@ -34,7 +34,8 @@ pub fn read(args: &Args, packet: Packet, jobs: usize, is_sandboxed: bool) -> Res
         flags.extend(args.get(flag).map(|value| (flag.into(), value.into())));
     }
     let machine = Machine::watch().map_err(Quit::Trouble)?;
-    copy_packet(&packet, &machine.folder.path).map_err(Quit::Trouble)?;
+    let uncopied = |cause| Quit::Trouble(format!("cannot copy the packet: {cause}"));
+    copy_packet(&packet, &machine.folder.path).map_err(uncopied)?;
     let mut view = is_sandboxed.then(sandbox::survey).unwrap_or_default();
     let mut left_out = Vec::new();
     if let Some(Ok(folder)) = packet.files.folder.as_ref().map(fs::canonicalize) {

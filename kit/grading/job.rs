@@ -6,7 +6,7 @@ use crate::probes::trial::{Footnotes, Kept, Trial};
 use crate::probes::{logged_call::Lookup, steps};
 use crate::submission::{Submission, hand_in::HandIn};
 use crate::{process, random::Random, result::IssuedCall, text::safe};
-use std::{path::Path, path::PathBuf, sync::Arc, sync::Mutex};
+use std::{io, path::Path, path::PathBuf, sync::Arc, sync::Mutex};
 
 pub struct Job<'a> {
     pub packet: &'a Packet,
@@ -66,7 +66,7 @@ impl Job<'_> {
         let trial = Trial {
             submission: &self.submission,
             exercise: &check.exercise,
-            packet_copy: &packet_copy(&self.submission.site.run_folder, check),
+            packet_copy: &packet_copy(&self.submission.site.run_folder, check.is_hidden),
             variables: &check.variables,
             lookup: self.lookup.as_ref(),
             seed: self.seed,
@@ -103,27 +103,22 @@ impl<'c> Try<'c> {
     }
 }
 
-/// Scripts run in a read-only copy of the packet: one for hidden checks, and one for the others. They
-/// lie in the run's own scratch `folder`, of which a sandboxed submission sees nothing.
-pub fn copy_packet(packet: &Packet, folder: &Path) -> Result<(), String> {
-    for check in &packet.checks.list {
-        let copy = packet_copy(folder, check);
-        if check.in_steps("script", "run").is_empty() || copy.exists() {
-            continue;
-        }
-        let unwritable = |cause| format!("cannot write {}: {cause}", copy.display());
-        for file in packet.files.for_scripts(check.is_hidden) {
-            file.write_into(&copy).map_err(unwritable)?;
-        }
-        // Whatever our umask, since a script may run as another user.
-        if process::ask(r#"chmod -R a=rX "$0" && echo sealed"#, &copy) != "sealed" {
-            return Err(format!("cannot make {} read-only", copy.display()));
+/// Workers and scripts read the packet from read-only copies: a whole one, and one without what is
+/// hidden. They lie in the run's own scratch `folder`, of which a sandboxed submission sees nothing.
+pub fn copy_packet(packet: &Packet, folder: &Path) -> io::Result<()> {
+    for is_whole in [false, true] {
+        for file in packet.files.for_scripts(is_whole) {
+            file.write_into(&packet_copy(folder, is_whole))?;
         }
     }
-    Ok(())
+    // Whatever our umask, since a script may run as another user.
+    match process::ask(r#"chmod -R a=rX "$0"/*-packet && echo done"#, folder).as_str() {
+        "done" => Ok(()),
+        _ => Err(io::Error::other("it cannot be made read-only")),
+    }
 }
 
-fn packet_copy(folder: &Path, check: &Check) -> PathBuf {
-    let part = if check.is_hidden { "whole" } else { "open" };
+pub fn packet_copy(folder: &Path, is_whole: bool) -> PathBuf {
+    let part = if is_whole { "whole" } else { "open" };
     folder.join(format!("{part}-packet"))
 }

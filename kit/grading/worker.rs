@@ -1,11 +1,11 @@
 //! One check, or those that share a server, in a process of their own, which has a network with only a loopback.
 //!
-//! The grader writes the whole job to a file, and starts itself again on that. The worker prints
+//! The grader writes the job to a file, and starts itself again on that. The worker prints
 //! the outcomes.
 
-use super::job::{Job, Try};
+use super::job::{Job, Try, packet_copy};
 use crate::outcome::{NotPassed::*, fail};
-use crate::packet::{Packet, checks::Check, files::PacketFiles};
+use crate::packet::{Packet, checks::Check};
 use crate::process::{Output, Process};
 use crate::submission::sandbox::{self, BuildNetwork, Limits, Sandbox, View};
 use crate::submission::{Runnable, Site, Submission};
@@ -41,12 +41,9 @@ fn run_worker(job: &Job, names: &[&str]) -> io::Result<Output> {
     let built = built.expect("no check runs what was not built");
     let written = json!({
         "rubric": job.packet.rubric.text,
-        "checks": job.packet.files.checks,
-        "hidden_checks": job.packet.files.hidden_checks,
         "seed": job.seed,
         "scratch": site.scratch.to_string_lossy(),
         "run_folder": site.run_folder.to_string_lossy(),
-        "handed_out": site.handed_out,
         "view": site.sandbox.view.to_json(),
         "memory_mib": site.sandbox.limits.memory_mib,
         "disk_mib": site.sandbox.limits.disk_mib,
@@ -69,17 +66,14 @@ pub fn main(words: &[String]) -> Result<(), String> {
     let written = text::read(path.as_ref(), MAX_JOB_MIB)?;
     let written: Value = serde_json::from_str(&written).map_err(|cause| cause.to_string())?;
     let fields = JsonObject(&written);
-    let files = PacketFiles {
-        rubric: fields.text("rubric")?,
-        checks: fields.text("checks")?,
-        hidden_checks: fields.optional("hidden_checks", JsonObject::text)?,
-        ..PacketFiles::default()
-    };
-    let packet = Packet::parse(files)?;
+    let mut packet = Packet::in_folder(&packet_copy(fields.text("run_folder")?.as_ref(), true))?;
+    if written["rubric"] != packet.rubric.text {
+        packet.use_rubric_text(&fields.text("rubric")?)?;
+    }
     let job = Job {
         packet: &packet,
         seed: fields.whole_number("seed")?,
-        submission: read_submission(fields)?.into(),
+        submission: read_submission(fields, &packet)?.into(),
         lookup: None,
     };
     let mut checks = Vec::from_iter(&packet.checks.list);
@@ -91,7 +85,7 @@ pub fn main(words: &[String]) -> Result<(), String> {
 }
 
 /// What a check needs of it. A worker is always in the sandbox, and builds nothing.
-fn read_submission(fields: JsonObject) -> Result<Submission, String> {
+fn read_submission(fields: JsonObject, packet: &Packet) -> Result<Submission, String> {
     let sandbox = Sandbox {
         enabled: true,
         view: View::from_json(&fields.0["view"]).ok_or("the job has no view")?,
@@ -105,7 +99,7 @@ fn read_submission(fields: JsonObject) -> Result<Submission, String> {
         site: Site {
             scratch: fields.text("scratch")?.into(),
             sandbox,
-            handed_out: fields.texts("handed_out")?,
+            handed_out: packet.files.handed_out_texts(),
             run_folder: fields.text("run_folder")?.into(),
             mishap: Default::default(),
         },

@@ -47,19 +47,14 @@ impl Packet {
     }
 
     pub fn load(files: PacketFiles) -> Result<Packet, String> {
-        let packet = Packet::parse(files)?;
-        references::check_all(&packet.checks, &packet.rubric, &packet.files)?;
-        Ok(packet)
-    }
-
-    /// For files that have been loaded before, and may lack their scripts now.
-    pub fn parse(files: PacketFiles) -> Result<Packet, String> {
         let checks = parse_checks(&files, &[])?;
         let rubric = files.blame(RUBRIC, Rubric::parse(&files.rubric))?;
+        let checks = files.blame(RUBRIC, with_settings(checks, &rubric, &files))?;
+        references::check_all(&checks, &rubric, &files)?;
         Ok(Packet {
-            checks: files.blame(RUBRIC, with_settings(checks, &rubric, &files))?,
-            rubric,
             files,
+            rubric,
+            checks,
         })
     }
 
@@ -98,12 +93,9 @@ impl Packet {
         let checks = &self.checks;
         let settings = Field::file(checks.settings.clone());
         let mut meaning = format!("{}{}", checks.written.json(), settings.json());
-        meaning.extend(
-            checks
-                .written_hidden
-                .iter()
-                .map(|file| file.json().to_string()),
-        );
+        if let Some(hidden) = &checks.written_hidden {
+            meaning += &hidden.json().to_string();
+        }
         for script in &self.files.scripts {
             meaning += &format!("{} {}\n", script.path.display(), digest::of(&script.bytes));
         }
