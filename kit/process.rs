@@ -282,10 +282,8 @@ pub fn inherited_descriptors() -> &'static [u32] {
 pub fn closing_shell(script: &str) -> io::Result<Command> {
     let inherited = inherited_descriptors();
     let mut command = Command::new("/bin/sh");
-    if let Some(number) = inherited
-        .iter()
-        .find(|&&number| number > LAST_PORTABLE_DESCRIPTOR)
-    {
+    let is_high = |number: &&u32| **number > LAST_PORTABLE_DESCRIPTOR;
+    if let Some(number) = inherited.iter().find(is_high) {
         if let Some(bash) = bash() {
             command = Command::new(bash);
         } else if !fs::read_link("/bin/sh").is_ok_and(|to| to.ends_with("busybox")) {

@@ -14,7 +14,7 @@ pub use score::left_to_a_person;
 
 use crate::endpoint::access_log::AccessLog;
 use crate::outcome::NotPassed::Trouble;
-use crate::packet::{Packet, checks::Check};
+use crate::packet::{Packet, checks::Check, rubric::RubricItem};
 use crate::probes::{logged_call::Lookup, masker::Masker};
 use crate::result::{GradeResult, StartedWith};
 use crate::scratch::Scratch;
@@ -86,9 +86,8 @@ pub fn grade(source: &Source, options: &Options) -> Graded {
         add_criteria(source, options, &tries, &mut graded.result);
     }
     let masker = examined.unwrap_or_default();
-    graded
-        .result
-        .change_texts(|text| masker.mask("", &safe(text)));
+    let fit_to_show = |text: &str| masker.mask("", &safe(text));
+    graded.result.change_texts(fit_to_show);
     graded
 }
 
@@ -185,11 +184,8 @@ fn add_criteria(source: &Source, options: &Options, tries: &[Try], result: &mut 
         }
     }
     let packet = &options.packet;
-    for item in packet
-        .rubric
-        .items()
-        .filter(|one| options.asks_for(&one.id))
-    {
+    let is_wanted = |item: &&RubricItem| options.asks_for(&item.id);
+    for item in packet.rubric.items().filter(is_wanted) {
         let criterion = score::criterion(item, packet, tries, options.repeat(source, &item.id));
         match item.weight {
             Some(_) => result.rows.push(criterion),

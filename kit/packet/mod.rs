@@ -186,9 +186,8 @@ fn parse_checks(files: &PacketFiles, overrides: &[Field]) -> Reading<Checks> {
 fn with_settings(mut checks: Checks, rubric: &Rubric, files: &PacketFiles) -> Reading<Checks> {
     for setting in &rubric.settings {
         let known = Vec::from_iter(checks.settings.iter().map(|known| known.name.as_str()));
-        setting
-            .key()
-            .one_of(&format!("setting of {}", checks.name), &known)?;
+        let kind = format!("setting of {}", checks.name);
+        setting.key().one_of(&kind, &known)?;
         let overrides = [std::slice::from_ref(setting), &checks.settings].concat();
         let spoiled = |cause| setting.refuse(&format!("does not suit {cause}"));
         checks = parse_checks(files, &overrides).or_else(spoiled)?;

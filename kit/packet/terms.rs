@@ -28,12 +28,8 @@ pub fn unmentioned(packet: &Packet, prompt: &str) -> Vec<Term> {
         terms.user = entry.name.clone();
         terms.visit(entry, &[&entry.name]);
     }
-    for check in packet
-        .checks
-        .list
-        .iter()
-        .filter(|one| packet.is_scored(one))
-    {
+    let checks = packet.checks.list.iter();
+    for check in checks.filter(|check| packet.is_scored(check)) {
         let kind = if check.is_hidden { "hidden " } else { "" };
         terms.user = format!("the {kind}check {} (line {})", check.name, check.line);
         terms.check = Some(check);

@@ -6,10 +6,17 @@ use crate::result::{Criterion, GradeResult, Status};
 use crate::text::{clip, joined, passage_with};
 use crate::{grading::HandInTexts, round::Standing};
 
-/// How people say that they left a risk as it is. The first group is the surer sign.
-const UNFIXED: [&str; 2] = [
-    "unfixed, not fixed, not fix, n't fix, n’t fix",
-    "left it, left open, left as, left this, unresolved, not handled, known limit",
+/// How people say that they left a risk as it is.
+const UNFIXED: [&str; 5] = ["unfixed", "not fixed", "not fix", "n't fix", "n’t fix"];
+/// The same, and less sure.
+const LEFT_ALONE: [&str; 7] = [
+    "left it",
+    "left open",
+    "left as",
+    "left this",
+    "unresolved",
+    "not handled",
+    "known limit",
 ];
 const ON_THE_UNFIXED: &str = "Which risk did you leave unfixed? Who is misled when it happens, \
     how would you notice, and what would the fix cost?";
@@ -75,10 +82,7 @@ fn questions(result: &GradeResult, notes: &str) -> Vec<(String, Option<String>)>
 }
 
 fn unfixed_risk(notes: &str) -> Option<String> {
-    let mut groups = UNFIXED
-        .iter()
-        .map(|signs| Vec::from_iter(signs.split(", ")));
-    let passage = groups.find_map(|signs| passage_with(notes, &signs))?;
+    let passage = passage_with(notes, &UNFIXED).or_else(|| passage_with(notes, &LEFT_ALONE))?;
     let lead = "This passage of their notes seems to name it";
     Some(format!("{lead}:\n\n{}", block(&passage)))
 }
