@@ -19,8 +19,8 @@ use crate::probes::{logged_call::Lookup, masker::Masker};
 use crate::result::{GradeResult, StartedWith};
 use crate::scratch::Scratch;
 use crate::submission::sandbox::{Sandbox, Watch};
-use crate::submission::{self, Document, GivenCommands, Site, Submission, hand_in::HandIn};
-use crate::text::{self, quoted, safe};
+use crate::submission::{self, GivenCommands, Site, Submission, hand_in::HandIn};
+use crate::text::{quoted, safe};
 use std::{path::PathBuf, sync::Arc, time::Instant};
 use {job::Job, job::Try, machine::Machine, schedule::Schedule};
 
@@ -236,19 +236,8 @@ impl Options {
     }
 
     fn lookup<'a>(&'a self, source: &'a Source) -> Option<Lookup<'a>> {
-        let log = self.access_log.as_deref();
-        if log.is_none() && !self.wants_access_log {
-            return None;
-        }
-        let starter = self.packet.files.starter.iter().map(|file| Document {
-            path: file.path.display().to_string(),
-            text: text::decode(&file.bytes),
-        });
-        Some(Lookup {
-            log,
-            name: &source.name,
-            starter: starter.collect(),
-        })
+        let (log, name) = (self.access_log.as_deref(), &source.name);
+        (log.is_some() || self.wants_access_log).then_some(Lookup { log, name })
     }
 
     fn repeat(&self, source: &Source, id: &str) -> String {

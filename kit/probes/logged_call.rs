@@ -16,7 +16,6 @@ pub struct Lookup<'a> {
     pub log: Option<&'a AccessLog>,
     /// The submission's.
     pub name: &'a str,
-    pub starter: Vec<Document>,
 }
 
 struct HandedInReceipt<'a> {
@@ -124,7 +123,7 @@ impl Lookup<'_> {
         self.is_no_other_candidates(id, call)?;
         names_its_host(receipt, call)?;
         if let Some(task) = arguments.optional_text("task") {
-            self.carried_the_task(id, call, task)?;
+            carried_the_task(trial, id, call, task)?;
         }
         if let Some(patch) = arguments.optional_text("patch") {
             let hand_in = trial.hand_in();
@@ -154,18 +153,17 @@ impl Lookup<'_> {
         let received = format!("{id}, which is of a call with another candidate's token");
         expect(is_own, AS_HANDED_IN, expected, &received)
     }
+}
 
-    fn carried_the_task(&self, id: &str, call: &LoggedCall, path: &str) -> CheckOutcome {
-        let Some(task) = self.starter.iter().find(|file| file.path == path) else {
-            let cause = format!("the packet has no starter/{path} to compare with the access log");
-            return Err(NotPassed::Trouble(cause));
-        };
-        let is_ours = call.task_digest == Some(digest_of(&task.text));
-        let expected =
-            format!("the request id of a call that carried the {path} that we handed out");
-        let received = format!("{id}, whose call carried another text");
-        expect(is_ours, AS_HANDED_IN, &expected, &received)
-    }
+fn carried_the_task(trial: &Trial, id: &str, call: &LoggedCall, path: &str) -> CheckOutcome {
+    let Ok(task) = text::read(&trial.packet_copy.join("starter").join(path), 16) else {
+        let cause = format!("the packet has no starter/{path} to compare with the access log");
+        return Err(NotPassed::Trouble(cause));
+    };
+    let is_ours = call.task_digest == Some(digest_of(&task));
+    let expected = format!("the request id of a call that carried the {path} that we handed out");
+    let received = format!("{id}, whose call carried another text");
+    expect(is_ours, AS_HANDED_IN, &expected, &received)
 }
 
 /// A true run in another folder does not vouch for a patch in the usual place.

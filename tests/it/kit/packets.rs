@@ -222,6 +222,24 @@ settings: {cap: 72, width: 2000}
 }
 
 #[test]
+fn a_finding_quotes_the_passage_that_admits_it_wherever_its_lines_break() {
+    let more = "  odd: {decides: [odd], rule: Odd., steps: [run: {}, expect: {exit: 9}]}
+findings: {odd: {question: Why, signs: [exit code]}}
+";
+    let folder = packet(CHECKS);
+    folder
+        .write("p/CHECKS.yml", CHECKS.to_owned() + more)
+        .write("a/run.sh", RIGHT);
+    let grade = || folder.takehome(&["grade", "a", "--packet", "./p", "--only", "odd"]);
+    assert!(!grade().says("finding  odd").stdout.contains("admitted"));
+    folder.write(
+        "a/FAILURES.md",
+        "It is slow.\n\nIts Exit\ncode is always 0.\n",
+    );
+    grade().says("perhaps admitted in FAILURES.md: Its Exit code is always 0.");
+}
+
+#[test]
 fn the_sample_is_given_the_starters_data_and_not_its_code() {
     let folder = shout();
     folder

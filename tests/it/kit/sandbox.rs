@@ -288,6 +288,18 @@ fn under_root_it_reads_only_what_any_user_can() {
 
 #[test]
 #[ignore = "needs bubblewrap and bash"]
+fn a_round_in_a_shown_folder_is_hidden_though_its_path_is_no_text() {
+    let folder = with_note(&["a"]);
+    let lines = ["cat /opt/caf*/open", "cat /opt/caf*/round/marked"];
+    folder.write("a/run.sh", tries(&lines));
+    let in_latin_1 = r#"place=opt/$'caf\xe9'; mkdir -p "$place/round"; touch "$place"/{open,round/marked}
+        chmod -R a+rX opt; ln -s "/$place/round" round
+        wrapper=(bwrap --dev-bind / / --bind "$PWD/opt" /opt)"#;
+    grade_after(&folder, in_latin_1, "require --out round").says("<Yn>");
+}
+
+#[test]
+#[ignore = "needs bubblewrap and bash"]
 fn past_a_limit_it_is_stopped_and_its_neighbour_is_graded() {
     let cases = [
         (
