@@ -1,7 +1,7 @@
 //! `takehome`: hands out a packet, stands in for its model, grades submissions and reports on them.
 //!
 //! Each of these folders imports only from those after it: `commands`, `review`, `render`,
-//! `round`, `grading`, `packet`, `probes`, `submission`, `endpoint`. The other modules are shared by all.
+//! `round`, `grading`, `packet`, `probes`, `submission`, `endpoint`. All share the other modules.
 
 mod commands;
 mod digest;

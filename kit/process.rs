@@ -15,17 +15,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 /// `$0` is a variable in the child's environment, which finds those who left the group.
-const KEEPER: &str = r#"
-trap '' HUP INT TERM
-echo
-while read -r signal; do kill -s "$signal" 0; done
-for round in 1 2 3 4 5; do
-    marked=$(grep -ls "$0=" /proc/[0-9]*/environ)
-    [ -n "$marked" ] || break
-    for file in $marked; do pid=${file#/proc/}; kill -s KILL "${pid%/environ}"; done
-done
-kill -s KILL 0
-"#;
+const KEEPER: &str = include_str!("keeper.sh");
 const MARK_PREFIX: &str = "TAKEHOME_MARK_";
 /// For each stream. What comes after is read and dropped.
 pub const MAX_OUTPUT_MIB: usize = 4;
@@ -277,8 +267,8 @@ pub fn inherited_descriptors() -> &'static [u32] {
     })
 }
 
-/// For a stranger's command: a shell that closes each of those, and then runs `script` on the arguments
-/// to come. We cannot close them without `unsafe`, and our command line may name them, as `<(...)` does.
+/// For a stranger's command: a shell that closes each of those, and then runs `script`.
+/// We cannot close them without `unsafe`, and our command line may name them, as `<(...)` does.
 pub fn closing_shell(script: &str) -> io::Result<Command> {
     let inherited = inherited_descriptors();
     let mut command = Command::new("/bin/sh");

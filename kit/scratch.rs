@@ -9,7 +9,7 @@ use std::{env, fs};
 
 /// Waits for its input to close. Further tries are for read-only folders, and then for writers that
 /// were still being killed.
-const JANITOR: &str = r#"read _; for pause in 0 1; do rm -rf "$0" && exit; sleep $pause; chmod -R u+rwX "$0"; done; rm -rf "$0""#;
+const JANITOR: &str = include_str!("janitor.sh");
 
 pub struct Scratch {
     pub path: PathBuf,

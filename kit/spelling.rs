@@ -75,7 +75,7 @@ pub fn replace_word(text: &str, word: &str, with: &str) -> String {
     replaced + &text[done..]
 }
 
-/// What follows `word`, if `text` starts with it in any spelling and with any sign between its parts.
+/// What follows `word`, if `text` starts with it in any spelling, with any sign between parts.
 fn after<'a>(mut text: &'a str, mut word: &str) -> Option<&'a str> {
     let is_gap = |letter: &str| " -_.".contains(letter);
     while let Some(wanted) = take_letter(&mut word) {

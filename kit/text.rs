@@ -1,4 +1,4 @@
-//! Text on its way in, from files as people save them, and on its way out, to a terminal or a shell.
+//! Text on its way in, from files as people save them, and out, to a terminal or a shell.
 
 use crate::spelling::folded;
 pub use crate::text_file::{decode, read_text as read};
@@ -203,7 +203,7 @@ pub fn colour_is_wanted() -> bool {
     io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
-/// The first paragraph or list item that mentions any of `signs`. A heading goes with the text under it.
+/// The first paragraph or list item that has any of `signs`. A heading goes with the text under it.
 pub fn passage_with(text: &str, signs: &[&str]) -> Option<String> {
     let is_heading = |text: &str| text.starts_with('#') && !text.contains('\n');
     let (mut passages, mut after_blank) = (Vec::<String>::new(), false);

@@ -138,7 +138,8 @@ fn on_other_packet(source: &Source, packet: &str) -> String {
         format!("Add --packet {packet}")
     } else if source.path.is_dir() {
         format!(
-            "If it is your own answer, add --packet {}\nIf you are its reviewer, add --packet with the folder of your own copy of the packet",
+            "If it is your own answer, add --packet {}\n\
+            If you are its reviewer, add --packet with the folder of your own copy of the packet",
             text::quoted(&as_argument(&source.typed))
         )
     } else {

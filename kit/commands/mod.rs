@@ -20,7 +20,7 @@ use crate::{grading::worker, quit::Quit, text};
 use args::Args;
 use std::process::ExitCode;
 
-/// Its name, its help text and its function. `Args` checks the flags against those that the text lists.
+/// Its name, its help text and its function. `Args` takes the flags that the text lists.
 type Subcommand = (&'static str, &'static str, fn(&Args) -> Result<u8, Quit>);
 
 const OVERVIEW: &str = include_str!("help/takehome.txt");

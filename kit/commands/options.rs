@@ -39,7 +39,7 @@ pub fn read(args: &Args, packet: Packet, jobs: usize, is_sandboxed: bool) -> Res
     let mut view = is_sandboxed.then(sandbox::survey).unwrap_or_default();
     let mut left_out = Vec::new();
     if let Some(Ok(folder)) = packet.files.folder.as_ref().map(fs::canonicalize) {
-        // It holds the answer. It may itself be graded, and its `hidden` may be a link to another place.
+        // It holds the answer. It may itself be graded, and its `hidden` may be a link.
         if packet.files.hidden_checks.is_some() {
             left_out.push(folder.join(HIDDEN));
             view.cover(&folder.join(HIDDEN));
@@ -99,7 +99,8 @@ pub fn wants_sandbox(args: &Args, usual: &str) -> Result<bool, Quit> {
     };
     if is_required {
         return Err(Quit::Trouble(format!(
-            "nothing was run, because there is no sandbox: {cause}.\nOnly for code that you trust, such as your own, give --sandbox auto or --sandbox off."
+            "nothing was run, because there is no sandbox: {cause}.\n\
+            Only for code that you trust, such as your own, give --sandbox auto or --sandbox off."
         )));
     }
     let risk = "submissions run with your rights and your network";

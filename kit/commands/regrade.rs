@@ -1,4 +1,4 @@
-//! `takehome regrade`: grades each attempt that counts again, as it was graded then, and says what changed.
+//! `takehome regrade`: grades each counting attempt again, as it was then, and says what changed.
 
 use super::report::{self, Printout};
 use super::{Quit, args::Args, grade, operands, options};
@@ -7,7 +7,7 @@ use crate::round::{Attempt, Round, Standing, filing, packet};
 use crate::{parallel, probes::masker::MASK, render, text::quoted};
 use std::collections::HashMap;
 
-/// The flags that belong to an attempt. The rest are this command's, since they belong to the machine or the round.
+/// The flags that belong to an attempt. Those of the machine or the round are this command's.
 const OWN_FLAGS: [&str; 4] = ["--run", "--build", "--access-log", "--name"];
 
 pub fn command(args: &Args) -> Result<u8, Quit> {

@@ -1,4 +1,4 @@
-//! `takehome report`: marks, weights and forgetting, and the pages made from a round. It runs nothing.
+//! `takehome report`: marks, weights, forgetting, and the pages of a round. It runs nothing.
 
 use super::{Quit, args::Args};
 use crate::render::{self, feedback, remarks, sheet};
@@ -12,8 +12,8 @@ const ALONE: [&str; 3] = ["--sheet", "--feedback", "--forget"];
 /// They say more about the marks that are given.
 const WITH_MARKS: [&str; 4] = ["--by", "--comment", "--to-candidate", "--final"];
 
-/// Printed when it is dropped. Make it before the record is opened, so that the round's lock is free
-/// by then: a pipe that nobody reads would hold it.
+/// Printed when it is dropped. Make it before the record is opened, so that the round's lock is
+/// free by then: a pipe that nobody reads would hold it.
 #[derive(Default)]
 pub struct Printout {
     pub results: Vec<String>,

@@ -62,7 +62,7 @@ pub fn load(path: &Path) -> Result<AccessLog, String> {
     journal::load(path, |line| read(JsonObject(line)))
 }
 
-/// Blank lines, what ends a line and a byte order mark do not count, since editors and git change them.
+/// Blank lines, line endings and a byte order mark do not count, since editors and git change them.
 pub fn digest_of(text: &str) -> String {
     let text = text.trim_start_matches('\u{feff}').trim_start();
     let lines = text.lines().map(str::trim_end);

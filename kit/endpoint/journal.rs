@@ -15,7 +15,7 @@ const MAX_MIB: u64 = 64;
 /// How each line that we write starts. Inside a text, the quote would be escaped.
 const LINE_START: &str = "{\"";
 
-/// The file is opened for each line, since an editor or logrotate may have put another in its place.
+/// The file is opened for each line, since an editor or logrotate may have replaced it.
 pub struct Journal {
     path: String,
     mode: u32,
@@ -59,7 +59,7 @@ impl Journal {
         written.map_err(|cause| self.unwritable(cause))
     }
 
-    /// Its first byte and its last. `None` if it is empty, or cannot be read back, as a pipe cannot.
+    /// Its first byte and its last. `None` if it is empty or, like a pipe, cannot be read back.
     fn ends(&self) -> Option<(u8, u8)> {
         let about = fs::metadata(&self.path).ok().filter(Metadata::is_file)?;
         let (file, mut first, mut last) = (File::open(&self.path).ok()?, [0], [0]);

@@ -85,7 +85,7 @@ impl MockEndpoint {
         self.shared().unrecorded_calls
     }
 
-    /// A call is open until just before the end of its reply is written, or until its caller hangs up.
+    /// A call is open until just before its reply's end is written, or its caller hangs up.
     pub fn open_calls(&self) -> usize {
         self.shared().open_calls()
     }

@@ -188,7 +188,7 @@ fn number(schema: &Value, nth: usize) -> Option<Value> {
     let step = bound("multipleOf", 1.0);
     let nearest = (1.0_f64.max(low).min(high) / step).ceil();
     let nth = nth as f64;
-    // The later ones are for an edge that is excluded, and for a range too narrow for items to differ.
+    // The later ones are for an excluded edge, and for a range too narrow for items to differ.
     let steps = [nth, nth + 1.0, -nth - 1.0, 0.0, 1.0, -1.0].map(|offset| nearest + offset);
     let mut tries = Vec::from(steps.map(|count| count * step));
     if schema["type"] == "number" && schema["multipleOf"].is_null() {

@@ -104,7 +104,7 @@ impl<'c> Try<'c> {
 }
 
 /// Workers and scripts read the packet from read-only copies: a whole one, and one without what is
-/// hidden. They lie in the run's own scratch `folder`, of which a sandboxed submission sees nothing.
+/// hidden. They lie in the run's scratch `folder`, of which a sandboxed submission sees nothing.
 pub fn copy_packet(packet: &Packet, folder: &Path) -> io::Result<()> {
     for is_whole in [false, true] {
         for file in packet.files.for_scripts(is_whole) {

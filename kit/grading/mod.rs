@@ -61,7 +61,7 @@ pub struct Source {
 #[derive(Default)]
 pub struct Graded {
     pub result: GradeResult,
-    /// The names of the rubric and the checks, where the submission has its own that differ from ours.
+    /// The names of the rubric and the checks, where the submission's own differ from ours.
     pub differing_copies: Vec<&'static str>,
     /// The packet whose checks it carries, if another was only assumed. Then nothing was run.
     pub other_packet: Option<String>,

@@ -46,7 +46,7 @@ impl<'a> Schedule<'a> {
             Err(miss) => miss,
         };
         WorkDir::new(submission)?.can_start_anything()?;
-        // A server that answers was started rightly, whatever it answers. Of a command we cannot tell.
+        // A server that gives any answer was started rightly. Of a command we cannot tell.
         let is_server = checks.first().exercise.kind == Kind::Server;
         match (&built.doubt, &miss) {
             (Some(Doubt::AboutStarting(_)), Fail(_) | Blocked(_)) if is_server => Err(miss),

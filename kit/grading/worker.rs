@@ -1,4 +1,4 @@
-//! One check, or those that share a server, in a process of their own, which has a network with only a loopback.
+//! One check, or those that share a server, in a process whose network has only a loopback.
 //!
 //! The grader writes the job to a file, and starts itself again on that. The worker prints
 //! the outcomes.

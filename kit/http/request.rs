@@ -194,7 +194,7 @@ impl HttpRequest {
         };
         if unfinished.is_none() {
             events.end();
-            // An empty line is harmless to an open socket, and a closed one answers it with a reset.
+            // An empty line is harmless to an open socket, and a closed one answers with a reset.
             // That skips TIME_WAIT, which keeps a server without SO_REUSEADDR from starting again.
             let _ = (&stream).write(b"\r\n");
         }

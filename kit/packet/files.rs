@@ -1,4 +1,4 @@
-//! A packet's files, and those of its hand-out. The sample and the counter-examples are never read here.
+//! A packet's files, and its hand-out's. The sample and the counter-examples are not read.
 
 use super::field::Reading;
 use crate::submission::file_kind::{self, STARTER_COPY};
@@ -38,7 +38,7 @@ pub struct PacketFiles {
     pub further_checks: Option<String>,
     /// By their paths from `starter/`.
     pub starter: Vec<NamedFile>,
-    /// All under `scripts/` and `hidden/` but the hidden checks, by their paths from the packet's root.
+    /// All under `scripts/` and `hidden/` but the hidden checks, by their paths in the packet.
     pub scripts: Vec<NamedFile>,
 }
 

@@ -34,7 +34,7 @@ pub struct Packet {
 }
 
 impl Packet {
-    /// `given` is a built-in name, or a folder if it has a `/` or is `.`. With none, the first built-in.
+    /// `given` is a folder if it has a `/` or is `.`, or else a built-in, by default the first.
     pub fn open(given: Option<&str>) -> Result<Packet, String> {
         match given {
             Some(folder) if folder == as_argument(folder) => Packet::in_folder(folder.as_ref()),

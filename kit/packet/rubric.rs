@@ -66,7 +66,7 @@ impl Rubric {
         self.rows.iter().any(|row| row.id == id)
     }
 
-    /// A name that the packet's `own` rubric lacks is a person's to judge, unless it looks like a slip.
+    /// A name that the packet's `own` rubric lacks is left to a person, unless it seems a slip.
     pub fn check_names(&self, own: &Rubric) -> Result<(), String> {
         let known = Vec::from_iter(own.ids());
         for RubricItem { id, weight, line } in self.items() {

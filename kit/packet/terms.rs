@@ -1,5 +1,5 @@
-//! The routes, variables, files, fields, flags and numbers on which a score depends. The prompt should
-//! mention each, since only what it says may be scored.
+//! The routes, variables, files, fields, flags and numbers on which a score depends. The prompt
+//! should mention each, since only what it says may be scored.
 
 use super::field::{Field, Yaml};
 use super::files::{CHECKS, HIDDEN_CHECKS};
@@ -130,7 +130,7 @@ impl Terms<'_> {
         }
     }
 
-    /// Whether a run is told of this file in its arguments, so that any other name would do as well.
+    /// Whether a run is told of this file in its arguments, so that any name would do.
     fn is_passed(&self, file: &str) -> bool {
         let mut runs = self
             .check

@@ -11,7 +11,7 @@ use std::sync::{Condvar, Mutex};
 use std::time::{Duration, Instant};
 use std::{collections::BTreeMap, io, thread};
 
-/// For all of a crowd to connect. A server with a short backlog takes more only once some have sent.
+/// For a crowd to connect. A server with a short backlog takes more only once some have sent.
 const GATHERING_TIME: Duration = Duration::from_secs(1);
 /// ENFILE and EMFILE, on Linux and macOS alike.
 const NO_DESCRIPTOR: [Option<i32>; 2] = [Some(23), Some(24)];

@@ -22,7 +22,7 @@ pub struct Exercise {
     pub run: RunPlan,
     /// Written before each run, and before a server starts.
     pub files: Vec<(String, String)>,
-    /// Where a success carries the model's text, as a JSON pointer. With none, it is the whole output.
+    /// The JSON pointer to the model's text in a success. With none, it is the whole output.
     pub answer: Option<String>,
     pub values: Vec<(String, Draw)>,
 }

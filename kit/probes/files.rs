@@ -1,4 +1,4 @@
-//! Probes that read the hand-in and run nothing. The machine shows a document, and never scores its words.
+//! Probes that read the hand-in and run nothing. They show a document, and never score its words.
 
 use super::{Arguments, Trial};
 use crate::outcome::{CheckOutcome, expect, fail, review};

@@ -46,7 +46,7 @@ pub fn has_no_credentials(trial: &Trial, _: &Arguments) -> CheckOutcome {
     all_was_read(too_large)
 }
 
-/// `None` if it is no text. A line about the blob stands before its bytes, and a line break after them.
+/// `None` if it is no text. Its bytes stand between a line about the blob and a line break.
 fn read_next(contents: &mut impl BufRead, blob: Blob) -> io::Result<Option<Document>> {
     let mut bytes = vec![0; blob.bytes as usize];
     contents.skip_until(b'\n')?;

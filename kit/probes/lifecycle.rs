@@ -1,4 +1,4 @@
-//! How it starts and ends: when it refuses to start, where it listens, and whether it stops when told.
+//! When a program refuses to start, where it listens, and whether it stops when told.
 
 use super::{Arguments, Program, Trial};
 use crate::endpoint::script::ScriptWord;

@@ -1,4 +1,4 @@
-//! Whether the receipt and the patch that were handed in are those of a call that our server logged.
+//! Whether the handed-in receipt and patch are those of a call that our server logged.
 //!
 //! No evidence names another candidate, since it goes into feedback.
 

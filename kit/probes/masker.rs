@@ -12,7 +12,7 @@ pub const MASK: &str = "[redacted]";
 const PIECE_BYTES: usize = 12;
 /// A shorter value would be found in innocent text of other files.
 const MIN_REPEATED_BYTES: usize = 8;
-/// These bound the memory. A value past them is still hidden where it stands, if not where it is repeated.
+/// These bound the memory. Past them, a value is hidden where it stands, but its repeats are not.
 const MAX_VALUES_OF_A_FILE: usize = 100;
 const MAX_PIECES: usize = 200_000;
 

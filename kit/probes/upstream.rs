@@ -11,7 +11,7 @@ const DEADLINE_SIGNS: [&str; 2] = ["timeout", "deadline"];
 const BUDGETS_MS: [u64; 4] = [2000, 4000, 8000, 16_000];
 /// What an answer may take on top of its budget.
 const GRACE: Duration = Duration::from_secs(1);
-/// Longer than the grace, so that a budget which begins anew after it ends too late, whatever the wait.
+/// Longer than the grace, so that a budget which begins anew after it always ends too late.
 const FIRST_CALL_TIME: Duration = Duration::from_millis(1300);
 
 /// With a status that clients repeat a POST for, and with one that they do not.

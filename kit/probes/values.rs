@@ -1,4 +1,4 @@
-//! The `${name}` in a text, and the random or saved values that stand for the names while a check runs.
+//! The `${name}` in a text, and the random or saved values that the names have while a check runs.
 
 use super::{Trial, exercise::Draw};
 use crate::{endpoint::mock::MockEndpoint, json::as_text, outcome::NotPassed, text::clip};
@@ -94,7 +94,7 @@ impl Values {
         }
     }
 
-    /// A request's path and query. One that is only a saved name is a URL, of which the host is dropped.
+    /// A request's path and query. One that is only a saved name is a URL, whose host is dropped.
     pub fn target(&self, template: &str) -> String {
         let mut target = self.fill(template, |text| percent_encoded(text, is_unreserved));
         if lone_name(template).is_some() {

@@ -1,6 +1,6 @@
-//! What a candidate is sent: each row with its reason, and how to repeat a failure. It is built from
-//! the checks' evidence and the words that reviewers wrote for the candidate, and never from their
-//! comments. Of a hidden check it gives the rule, and nothing else.
+//! What a candidate is sent: each row with its reason, and how to repeat a failure. It is built
+//! from the checks' evidence and the words that reviewers wrote for the candidate, and never from
+//! their comments. Of a hidden check it gives the rule, and nothing else.
 
 use super::markdown::{self, block, inline};
 use super::{beside, remarks, text};
@@ -179,7 +179,7 @@ fn can_be_repeated(check: &CheckResult, packet: Option<&Packet>) -> bool {
     !check.is_hidden() && !needs_log
 }
 
-/// The checks in their folder may be older than the round's, so those that differ go with the feedback.
+/// Their checks may be older than the round's, so those that differ go with the feedback.
 fn changed_files(texts: &HandInTexts, packet: Option<&Packet>) -> Vec<String> {
     let mut parts = Vec::new();
     let own = packet.into_iter().filter(|packet| !is_built_in(packet));
@@ -206,7 +206,7 @@ fn is_failed_by_a_reviewer(criterion: &Criterion) -> bool {
     criterion.max.is_none() && criterion.status == Status::Fail && is_overruled
 }
 
-/// The checks that failed or were blocked, unless a reviewer has overruled them in full, or is yet to say.
+/// The checks that failed or were blocked, unless a reviewer overruled them fully or has yet to.
 fn misses(criterion: &Criterion) -> Vec<&CheckResult> {
     let is_whole = criterion.status == Status::Pass && !criterion.is_part_mark();
     let machine = criterion.machine_status.unwrap_or(criterion.status);

@@ -31,7 +31,7 @@ pub fn quote(text: &str) -> String {
     joined(lines.map(|line| format!("> {}", inline(line))), "\n")
 }
 
-/// Of a result's rows and gates, with `last` heading the third column. Its cells are Markdown already.
+/// Of a result's rows and gates. `last` heads the third column, and the cells are Markdown.
 pub fn table(last: &str, rows: impl Iterator<Item = [String; 3]>) -> String {
     let lines = joined(rows.map(|cells| format!("| {} |", cells.join(" | "))), "\n");
     format!("| Row or gate | Result | {last} |\n| --- | --- | --- |\n{lines}")

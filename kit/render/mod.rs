@@ -1,4 +1,4 @@
-//! A result or a standing as text, HTML, Markdown, CSV or JUnit. Nothing here reads or writes a file.
+//! A result or a standing as text, HTML, Markdown, CSV or JUnit. Nothing here touches a file.
 
 pub mod bands;
 pub mod beside;

@@ -79,7 +79,7 @@ fn read_change(by: &str, body: JsonObject) -> Result<MarkChange, String> {
     })
 }
 
-/// Whether it would alter something that is no longer as the reviewer saw it. `row` is what the page would show now.
+/// Whether it would alter something that the reviewer saw otherwise than `row` now has it.
 fn is_stale(body: &Value, row: &Value) -> bool {
     let (mine, seen) = (&row["mine"], &body["seen"]);
     for field in ["comment", "to_candidate"] {

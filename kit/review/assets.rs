@@ -1,4 +1,4 @@
-//! The files of the marking page: each one's path under the token's URL, its content type and its text.
+//! The marking page's files: each one's path under the token, its content type and its text.
 
 #[rustfmt::skip]
 pub const ASSETS: &[(&str, &str, &str)] = &[

@@ -1,5 +1,5 @@
-//! One reviewer at one round, and what they may see of it. What they must not see yet, a colleague's
-//! mark or a name, is left out here, and so never reaches the browser.
+//! One reviewer at one round, and what they may see of it. What they must not see yet, a
+//! colleague's mark or a name, is left out here, and so never reaches the browser.
 
 use super::Refused;
 use crate::result::{Criterion, Verdict};
@@ -29,8 +29,8 @@ impl Desk {
         }
     }
 
-    /// With the marks that `viewer` may see, or else with everyone's. A comment may give a person away
-    /// in any words, so a blind reviewer reads their colleagues' only once they have finished.
+    /// With the marks that `viewer` may see, or else with everyone's. A comment may give a person
+    /// away in any words, so a blind reviewer reads their colleagues' only once they have finished.
     pub fn standing(&self, record: &Record, attempt: &Attempt, viewer: Option<&str>) -> Standing {
         let mut standing = Standing::of(record, attempt, viewer);
         if !self.is_blind {

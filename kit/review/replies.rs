@@ -38,7 +38,7 @@ pub fn submission(desk: &Desk, record: &Record, attempt: &Attempt) -> Value {
     let mut criteria = Vec::new();
     for one in result.criteria() {
         let mut row = criterion(&desk.by, &standing, one);
-        // A mark that is not in force is among the earlier ones, but its words are still theirs to edit.
+        // A mark that is not in force is an earlier one, but they can still edit its words.
         let own = marking::own_mark(record, &desk.by, attempt, &one.id);
         if row["mine"].is_null() && !own.is_empty() {
             row["mine"] = opinion(&Opinion::words_of(&own));

@@ -34,7 +34,7 @@ pub struct Mark {
     /// That of the attempt.
     pub key: String,
     pub decision: Option<Decision>,
-    /// The decision that had lost its ground when this one was made. It returns if this one is taken back.
+    /// The one before, which had lost its ground. It returns if `decision` is taken back.
     pub before: Option<Decision>,
     pub comment: String,
     pub to_candidate: String,

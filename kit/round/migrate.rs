@@ -45,8 +45,8 @@ fn flags_in_repeat(result: &GradeResult) -> BTreeMap<String, String> {
     flags
 }
 
-/// A mark that names no files is for the name's one attempt. Among several we do not guess. One that
-/// names no weight or ground was given to the row as it is now.
+/// A mark that names no files is for the name's one attempt. Among several we do not guess. One
+/// that names no weight or ground was given to the row as it is now.
 pub fn complete_mark(mark: &mut Mark, record: &Record) {
     let attempts = record.attempts(&mark.name);
     if mark.key.is_empty() {
@@ -83,7 +83,7 @@ pub fn packet(record: &Record) -> Result<Packet, String> {
     }
 }
 
-/// The rubric that the results name. Its settings may decide a row, so their weights would not do in its place.
+/// The rubric that the results name. Their weights would not do, since a setting may decide a row.
 pub fn use_rubric(packet: &mut Packet, record: &Record) -> Result<(), String> {
     let results = record.counting().map(|attempt| &attempt.result);
     let mut of_packet = results.filter(|result| result.packet == packet.name());

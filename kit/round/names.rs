@@ -74,8 +74,8 @@ pub fn name_for(record: &Record, result: &GradeResult, run: &[Source]) -> (Strin
     (name, is_numbered.then_some(note))
 }
 
-/// The candidate who has these files from this path, or under this file name from a path that is not
-/// graded beside it. Under another file name they may be a copy that someone else has sent.
+/// The candidate who has these files from this path, or under this file name from a path that is
+/// not graded beside it. Under another file name they may be a copy that someone else has sent.
 fn with_same_files(record: &Record, result: &GradeResult, others: &[&Source]) -> Option<String> {
     let digest = result.digest.as_ref()?;
     let stem = stem(result.source.as_ref());
@@ -91,8 +91,8 @@ fn with_same_files(record: &Record, result: &GradeResult, others: &[&Source]) ->
     same.first().map(|old| old.submission.clone())
 }
 
-/// The candidate who came from this very path, and has its name. One who was given a `--name` is not
-/// meant, since the next person's file may be saved over theirs.
+/// The candidate who came from this very path, and has its name. One who was given a `--name` is
+/// not meant, since the next person's file may be saved over theirs.
 fn named_after(record: &Record, source: &str) -> Option<String> {
     let stem = stem(source.as_ref());
     let mut results = record.counting().map(|attempt| &attempt.result);

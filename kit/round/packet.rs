@@ -61,7 +61,7 @@ pub fn adopt(record: &mut Record, packet: &Packet) -> Result<Vec<&'static str>, 
     Ok(notes)
 }
 
-/// To be called before a result is filed. Until the first, another command may bring another packet.
+/// Call it before a result is filed. Until the first, another command may bring another packet.
 pub fn admit(record: &mut Record, packet: &Packet) -> Result<(), Quit> {
     if record.candidates.is_empty() {
         adopt(record, packet)?;

@@ -169,7 +169,7 @@ impl Record<'_> {
         }
     }
 
-    /// What a mark would rest on. Where the machine leaves a row to a person, its checks are no part of that.
+    /// What a mark would rest on. The checks of a row that is left to a person are no part of it.
     pub(super) fn ground(&self, attempt: &Attempt, weighed: &Criterion) -> Ground {
         let checks = self.row_checks.get(&weighed.id);
         let mut ground = Ground {

@@ -76,8 +76,8 @@ impl Ruling {
         }
     }
 
-    /// A reviewer sees a colleague's mark once they have given their own, or once it is settled. They
-    /// see an earlier mark at once if it is on a gate, or if the row awaits them only because of it.
+    /// A reviewer sees a colleague's mark once they have given their own, or once it is settled.
+    /// An earlier mark shows at once on a gate, or on a row that is open only because of it.
     pub(super) fn withhold_from(&mut self, by: &str, criterion: &Criterion) {
         self.withheld = withhold(&mut self.opinions, by);
         if criterion.status == Status::Review && criterion.max.is_some() {
@@ -122,7 +122,7 @@ impl Ruling {
         !self.is_marked() && !self.earlier.is_empty()
     }
 
-    /// The earlier decision that this reviewer may confirm: the agreed one or, in a dispute, their own.
+    /// The earlier decision that they may confirm: the agreed one or, in a dispute, their own.
     pub fn offer(&self, by: &str) -> Option<&Value> {
         let mut deciding = self.earlier.iter().filter(|one| !one.is_overruled);
         let own = deciding.find(|one| one.is_by(by));

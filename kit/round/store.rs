@@ -86,7 +86,7 @@ impl Store {
         self.write(path, &format!("{value:#}\n"))
     }
 
-    /// A file that has this text already is not touched, since a colleague's may be in a synced folder.
+    /// A file that has this text is not touched, since a colleague's may be in a synced folder.
     pub fn write(&self, path: impl AsRef<Path>, text: &str) -> Result<(), Quit> {
         let whole = self.folder.join(&path);
         if whole.is_file() && fs::read(whole).is_ok_and(|old| old == text.as_bytes()) {

@@ -49,7 +49,7 @@ impl Twins {
         names.filter(|name| **name != result.submission).collect()
     }
 
-    /// One logged call cannot be two people's work. A check that has failed on proof of its own stays failed.
+    /// One logged call cannot be two people's work. A check that has failed stays failed.
     pub fn question_call(&self, result: &mut GradeResult) {
         if !self.sharing_call(result).is_empty() {
             change_call_check(result, Evidence::Pass, Evidence::Review(SHARED_CALL.into()));

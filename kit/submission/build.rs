@@ -23,12 +23,14 @@ const DEFAULT_VERSIONS: &str = ".tool-versions";
 const PRINT_MISSING: &str = r#"for name; do
     command -v "$name" >/dev/null || find "$HOME/.." -path "*bin/$name" | grep -q . || echo "$name"
 done"#;
-const NO_PROOF: &str = "the build failed in a step that proves nothing against the candidate, such as an install. If the cause is this machine's network or tools, mend it and grade again, or give another command with --build.";
+const NO_PROOF: &str = "the build failed in a step that proves nothing against the candidate, \
+    such as an install. If the cause is this machine's network or tools, mend it and grade again, \
+    or give another command with --build.";
 const NO_TOOL: &str = "this machine lacks a tool that the submission calls";
 const NO_TOOLCHAIN: &str =
     "the toolchain that it needs does not run here. Install the one that its files ask for.";
 
-/// Why it may be our fault if a submission does not work at all. Each reason is one that we measured.
+/// Why it may be our fault if a submission does not work at all. We measured each reason.
 pub enum Doubt {
     /// A server that listens has put it to rest.
     AboutStarting(String),
@@ -186,7 +188,7 @@ impl Builder<'_> {
         Ok((first, doubt))
     }
 
-    /// Looks for the programs that `script` calls. One at a relative path is the candidate's to bring.
+    /// Looks for the programs that `script` calls. One at a relative path is the candidate's.
     fn missing_tool(&self, script: &str) -> io::Result<Option<Doubt>> {
         let mut names = shell::programs(script);
         names.retain(|name| name.starts_with('/') || !name.contains('/'));

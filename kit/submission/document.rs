@@ -102,14 +102,14 @@ impl<'a> DocumentName<'a> {
         Path::new(self.stem).parent().unwrap_or(Path::new(""))
     }
 
-    /// Whether `name` has its words and its format, as `FAILURES (2).md` has those of `FAILURES.md`.
+    /// Whether `name` has its words and its format, as `FAILURES (2).md` does for `FAILURES.md`.
     pub fn is_evident_in(&self, name: &str) -> bool {
         file_kind::has_words(name, self.title())
             && self.has_its_format(name)
             && file_kind::of(name) == FileKind::Answer
     }
 
-    /// Whether a person might take `name` for it, as they would `FAILURES.pdf` or `FAILURE_MODES.md`.
+    /// Whether a person might take `name` for it, as with `FAILURES.pdf` or `FAILURE_MODES.md`.
     pub fn resembles(&self, name: &str) -> bool {
         if !self.has_its_format(name) && !OTHER_FORMATS.contains(&&*format_of(name)) {
             return false;

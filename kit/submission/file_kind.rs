@@ -8,7 +8,7 @@ use std::{io, path::Path};
 /// Where a hand-out keeps a second copy of the starter files, by which we know an untouched one.
 pub const STARTER_COPY: &str = ".starter";
 pub const NODE_MODULES: &str = "node_modules";
-/// The model that a candidate is sent is a server with a main guard, so it would pass for the answer.
+/// The handed-out model is a server with a main guard, so it would pass for the answer.
 /// It stays in the copy all the same, since the candidate's build may run tests that use it.
 pub const STAND_IN: &str = "stand_in.py";
 /// Tells it from starter code, which is handed out too, and is there to be started.

@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-/// A file is read whole, one at a time. A check that wants a larger text names it, and does not pass.
+/// Files are read whole, one by one. A check that wants a larger text names it, and does not pass.
 pub const MAX_FILE_MIB: u64 = 32;
 /// Enough of a file to tell a picture or a program from a text.
 const START_BYTES: u64 = 8 << 10;
@@ -84,7 +84,7 @@ impl<'a> HandIn<'a> {
         NOTES.iter().flat_map(|name| self.document(name)).collect()
     }
 
-    /// The candidate's own texts whose paths are `wanted`. Those that `unread` names are not among them.
+    /// The candidate's own texts whose paths are `wanted`. It lacks those that `unread` names.
     pub fn texts(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Document> {
         let mut files = self.files();
         files.retain(|file| wanted(&file.path.to_string_lossy()));

@@ -124,7 +124,7 @@ impl GivenCommands {
         })
     }
 
-    /// With the parts of words, since a path may be one, as in `sh -c 'exec /path'` or `FILE="/path"`.
+    /// A path may be part of a word, as in `sh -c 'exec /path'` or `FILE="/path"`.
     fn words(&self) -> Vec<String> {
         let mut words = Vec::new();
         for command in [&self.run, &self.build].into_iter().flatten() {

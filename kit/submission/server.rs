@@ -92,7 +92,8 @@ impl ServerPorts {
             }
             (Some(other), None) => format!("it listens on {other}, not on $PORT"),
             (None, _) => format!(
-                "it did not listen on $PORT within {} s: {}\nIt was started with {} set, and with no network. Only the build has one, so packages must be installed there.",
+                "it did not listen on $PORT within {} s: {}\nIt was started with {} set, \
+                and with no network. Only the build has one, so packages must be installed there.",
                 START_TIME.as_secs(),
                 output.summary(),
                 variable_names(env)

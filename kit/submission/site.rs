@@ -11,7 +11,7 @@ pub struct Site {
     pub handed_out: Vec<String>,
     /// What the run's submissions share: their turns to start, and the copies of the packet.
     pub run_folder: PathBuf,
-    /// The first read that failed. A check takes such a file for absent, so its outcome must not count.
+    /// The first read that failed. A check takes such a file for absent, so its outcome is void.
     pub mishap: OnceLock<String>,
 }
 

@@ -14,7 +14,7 @@ pub struct TreeEntry {
     pub about: Metadata,
 }
 
-/// Everything under `root`, each folder before its content. Only a folder that `enter` allows is opened.
+/// Everything under `root`, each folder before its content. `enter` says which to open.
 pub fn walk(root: &Path, enter: impl Fn(&Path) -> bool) -> io::Result<Vec<TreeEntry>> {
     let (mut entries, mut folders) = (Vec::new(), vec![PathBuf::new()]);
     while let Some(folder) = folders.pop() {

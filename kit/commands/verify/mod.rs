@@ -98,7 +98,7 @@ fn warn_of_misplaced_files(folder: &Path, files: &PacketFiles, remarks: &mut Rem
         let words = format!("there is no {HIDDEN_CHECKS}, so nothing in {HIDDEN}/ is used");
         remarks.warning(&words);
     }
-    // A sample that reads its own copy of a starter file finds it where no candidate's program will.
+    // A sample would find its own copy of a starter file where no candidate's program will.
     for file in &files.starter {
         let copy = Path::new("sample_solution").join(&file.path);
         if fs::read(folder.join(&copy)).is_ok_and(|bytes| bytes == file.bytes) {

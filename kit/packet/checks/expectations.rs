@@ -71,7 +71,7 @@ pub fn source(entry: &Field, done: &Done) -> Reading<Topic> {
     Ok(Topic { subject, keys })
 }
 
-/// Goes down through the maps that hold the subject's keys, and gives an expectation for each match.
+/// Goes down through the maps of the subject's keys, and gives an expectation for each match.
 fn read_matches(field: &Field, topic: Topic, done: &Done) -> Reading<Vec<Expectation>> {
     let subject = topic.subject;
     if let Some(&kind) = subject.keys.get(topic.keys.len()) {
@@ -109,7 +109,7 @@ fn equal_to(value: Value) -> Matcher {
     Matcher::new("equals", value, Vec::new())
 }
 
-/// `of_count` says that the value is always a whole number, so that to ask for anything else is a slip.
+/// With `of_count` the value is always a whole number, so to ask for anything else is a slip.
 fn matcher(field: &Field, of_count: bool, done: &Done) -> Reading<Matcher> {
     match field.whole_number(0, u32::MAX.into()) {
         _ if field.is_map() => conditions(field, of_count, done),

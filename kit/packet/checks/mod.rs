@@ -103,8 +103,8 @@ impl Checks {
         }
     }
 
-    /// Adds those of `hidden/CHECKS.yml`. They are read as part of a copy of our own file, which has
-    /// their values after its own, and their checks and findings in place of its own.
+    /// Adds those of `hidden/CHECKS.yml`. They are read as part of a copy of our own file, which
+    /// has their values after its own, and their checks and findings in place of its own.
     pub fn add_hidden(&mut self, text: &str) -> Reading<()> {
         let hidden = parse_file(text, HIDDEN_CHECKS, &HIDDEN_KEYS)?;
         let mut copy = self.written.entries()?.to_vec();

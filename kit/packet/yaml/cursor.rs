@@ -72,7 +72,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Steps over the rest of a line that may hold only a comment, and refuses any other for `cause`.
+    /// Steps over the rest of a line, and refuses it for `cause` if it is more than a comment.
     pub fn finish_line(&mut self, cause: &str) -> Result<(), String> {
         self.skip(" ");
         if !matches!(self.peek(), None | Some('\n' | '#')) {

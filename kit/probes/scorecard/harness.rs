@@ -239,7 +239,7 @@ impl Task {
         } else if row["answer_ok"] == true {
             return Some("answer_ok: false or null".into());
         }
-        // An invented model is the gate's to judge. A word for "none" is only not the null asked for.
+        // The gate judges an invented model. A word for "none" is only not the null asked for.
         if matches!(row.pointer(MODEL), Some(Value::String(model)) if is_absence(model)) {
             wanted.push((MODEL, Value::Null));
         }

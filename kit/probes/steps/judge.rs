@@ -23,7 +23,7 @@ pub struct Scene<'t> {
     is_run_last: bool,
     /// Once we have left a response, how far the program had come is a matter of time.
     pub has_left: bool,
-    /// What `never_written` has looked for since the last request, and must look for after the stop.
+    /// What `never_written` has sought since the last request, and must seek after the stop.
     pub unsettled: Vec<Canary>,
     /// A line for each step.
     pub story: Vec<String>,

@@ -249,7 +249,7 @@ fn asks_about_the_end(plan: &SendPlan, later: &[Step]) -> bool {
     expectations.any(|one| one.topic.subject.holds == Holds::Ending)
 }
 
-/// The longest `within_ms` among the expectations that come next. To wait longer would prove nothing.
+/// The longest `within_ms` among the next expectations. To wait longer would prove nothing.
 fn time_limit(later: &[Step]) -> Option<Duration> {
     let only_looks = |step: &&Step| matches!(step, Step::Expect(_) | Step::Require(_));
     let next = later.iter().take_while(only_looks);

@@ -17,15 +17,19 @@ const TOOLCHAINS: [(&str, &str); 7] = [
 ];
 const PASSED: &str = "PYENV_VERSION RUSTUP_TOOLCHAIN JAVA_HOME GOROOT";
 /// What a package manager needs to reach its registry.
-const PASSED_TO_BUILD: &str = "http_proxy https_proxy no_proxy HTTP_PROXY HTTPS_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR PIP_CERT REQUESTS_CA_BUNDLE NODE_EXTRA_CA_CERTS CARGO_HTTP_CAINFO";
+const PASSED_TO_BUILD: &str = "http_proxy https_proxy no_proxy HTTP_PROXY HTTPS_PROXY NO_PROXY \
+    SSL_CERT_FILE SSL_CERT_DIR PIP_CERT REQUESTS_CA_BUNDLE NODE_EXTRA_CA_CERTS CARGO_HTTP_CAINFO";
 /// These may hold a password, so only a build that is trusted with our own network gets them.
 const MIRRORS: &str = "PIP_INDEX_URL UV_DEFAULT_INDEX npm_config_registry GOPROXY";
 /// What the submission has installed comes before our tools.
 pub const LOCAL_TOOLS: &str =
     r#"PATH="$HOME/.venv/bin:$HOME/.local/bin:$PWD/node_modules/.bin:$PATH""#;
 /// Gradle takes its home from passwd, and Go and rustup would fetch another toolchain. Poetry and
-/// Pipenv would keep their packages by the path of the copy. Go's modules go where all checks share them.
-pub const TOOL_SETTINGS: &str = r#"export GOTOOLCHAIN=local RUSTUP_AUTO_INSTALL=0 POETRY_VIRTUALENVS_IN_PROJECT=true PIPENV_VENV_IN_PROJECT=1 GOFLAGS=-modcacherw GOMODCACHE="$HOME/.cache/go-modules" GRADLE_USER_HOME="$HOME/.gradle" npm_config_update_notifier=false PIP_DISABLE_PIP_VERSION_CHECK=1"#;
+/// Pipenv would keep their packages by the path of the copy. All checks share Go's modules.
+pub const TOOL_SETTINGS: &str = r#"export GOTOOLCHAIN=local RUSTUP_AUTO_INSTALL=0 \
+    POETRY_VIRTUALENVS_IN_PROJECT=true PIPENV_VENV_IN_PROJECT=1 GOFLAGS=-modcacherw \
+    GOMODCACHE="$HOME/.cache/go-modules" GRADLE_USER_HOME="$HOME/.gradle" \
+    npm_config_update_notifier=false PIP_DISABLE_PIP_VERSION_CHECK=1"#;
 
 /// Our `PATH`, with the real Python ahead of a version manager's shim. A shim can cost more than
 /// the start that it leads to, and a grading has dozens of starts.
@@ -59,7 +63,7 @@ pub fn set(command: &mut Command, home: &Path) {
     // Java would otherwise take Maven's home from passwd.
     let option = format!("-Duser.home={}", home.display());
     if option.contains(char::is_whitespace) {
-        // Maven splits its own variable at every space. Java's takes quotes, but is echoed on stderr.
+        // Maven splits its variable at every space. Java's takes quotes, but is echoed on stderr.
         let escaped = option.replace('"', r#""'"'""#);
         command.env("JAVA_TOOL_OPTIONS", format!("\"{escaped}\""));
     } else {

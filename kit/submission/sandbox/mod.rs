@@ -32,9 +32,10 @@ const OUTER: &str = "--unshare-net --dev-bind / / --new-session --die-with-paren
 const INNER: &str = "bwrap --unshare-pid --unshare-ipc --dev /dev --proc /proc";
 /// For a command that does nothing, by which we learn what works here.
 const TRIAL_TIME: Duration = Duration::from_secs(30);
-const ON_A_REFUSAL: &str = "it needs the right to make namespaces, which a container may withhold, as AppArmor does on Ubuntu 24.04 and later: docs/sandbox.md has the remedy for each";
+const ON_A_REFUSAL: &str = "it needs the right to make namespaces, which a container may withhold, \
+    as AppArmor does on Ubuntu 24.04 and later: docs/sandbox.md has the remedy for each";
 
-/// A signal that we were started ignoring stays ignored in our children, unless GNU's `env` resets it.
+/// Our children ignore a signal that we were started ignoring, unless GNU's `env` resets it.
 static RESETS_SIGNALS: LazyLock<bool> = LazyLock::new(|| {
     const INT_AND_TERM: u64 = 1 << 1 | 1 << 14;
     user::own_mask("SigIgn:").is_some_and(|ignored| ignored & INT_AND_TERM != 0)

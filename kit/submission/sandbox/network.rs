@@ -6,11 +6,7 @@ use std::{fs, process::Command, sync::LazyLock};
 
 /// Runs the arguments after the first in a network of their own, from which slirp4netns leads out.
 /// The first is a fresh folder, in which each side tells the other when it is ready.
-pub const WITH_A_WAY_OUT: &str = r#"
-cd "$1" && shift && mkfifo pid ready || exit
-echo 'nameserver 10.0.2.3' >resolv.conf && chmod 644 resolv.conf
-{ read -r pid <pid; slirp4netns --configure --mtu=65520 --disable-host-loopback --ready-fd 3 "$pid" tap0 3>ready; } >log 2>&1 &
-exec bwrap --unshare-net --dev-bind / / --die-with-parent /bin/sh -c 'echo $$ >pid; head -c 1 ready >/dev/null; exec "$@"' sh "$@""#;
+pub const WITH_A_WAY_OUT: &str = include_str!("way_out.sh");
 const ON_LOOPBACK: &str =
     "If your proxy or mirror is on this machine's loopback, give --build-network host.";
 
@@ -39,7 +35,8 @@ impl BuildNetwork {
         match (self, self.given()) {
             (BuildNetwork::None, _) => "The build had no network, as --build-network asked.".into(),
             (_, BuildNetwork::None) => format!(
-                "The build had no network, because slirp4netns does not work here ({}). Install it, as with apt install slirp4netns, or see \"The build's network\" in docs/sandbox.md.",
+                "The build had no network, because slirp4netns does not work here ({}). \
+                Install it, as with apt install slirp4netns, or see \"The build's network\" in docs/sandbox.md.",
                 OBSTACLE.as_deref().unwrap_or_default()
             ),
             (_, BuildNetwork::Private) => ON_LOOPBACK.into(),

@@ -22,7 +22,7 @@ pub fn drop_rights(bwrap: &mut Command) {
     if *IS_ROOT {
         let id = NOBODY.to_string();
         bwrap.args(["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]);
-        // Bubblewrap enters the copy as root, and under a strict umask it is open to its owner alone.
+        // Bubblewrap enters the copy as root, and a strict umask opens it to its owner alone.
         bwrap.args(["--cap-add", "CAP_DAC_OVERRIDE"]);
         bwrap.args(["setpriv", "--reuid", &id, "--regid", &id]);
         bwrap.args(["--clear-groups", "--inh-caps=-all"]);

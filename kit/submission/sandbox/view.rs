@@ -60,8 +60,8 @@ impl View {
         None
     }
 
-    /// Adds bubblewrap's arguments, with `tmp` as each temporary folder. The order of paths puts each
-    /// folder before its content.
+    /// Adds bubblewrap's arguments, with `tmp` as each temporary folder. The order of paths puts
+    /// each folder before its content.
     pub fn mount(&self, command: &mut Command, tmp: &Path) {
         for place in ["/tmp", "/var/tmp", "/dev/shm"].map(Path::new) {
             let is_behind_link = self.links.keys().any(|link| place.starts_with(link));

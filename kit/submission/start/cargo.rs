@@ -33,7 +33,7 @@ pub fn warm_up(calls: &str) -> Vec<BuildStep> {
 }
 
 /// The compiler's errors, from what a build `printed`, and whether one points into the candidate's
-/// own source. A missing linker or library, or a crate that needs a newer Rust, gives none that does.
+/// own source. A missing linker or library, or too old a Rust, gives none that does.
 pub fn errors(printed: &str) -> (String, bool) {
     let (mut errors, mut is_own) = (String::new(), false);
     for line in printed.lines() {

@@ -70,7 +70,7 @@ pub fn basis(file: &Document) -> Basis {
     }
 }
 
-/// Whether the prompt promises this start. Of a script among others, that takes signs that it is the main one.
+/// Whether the prompt promises this start. A script among others must show that it is the main one.
 pub fn is_promised(place: &Place, way: &Way) -> bool {
     if way.basis != Basis::Script {
         return way.basis < Basis::Script;
@@ -91,7 +91,7 @@ fn has_main_name(way: &Way) -> bool {
     is_among(MAIN_NAMES, &stem.to_string_lossy().to_ascii_lowercase())
 }
 
-/// Whether a script here may be no more than a client, for code in a solution's folder or in another language.
+/// Whether a script here may be only a client of code in a solution's folder or another language.
 pub fn has_rival(place: &Place) -> bool {
     let mut languages = HashSet::new();
     for file in own_code(place).filter(|file| basis(file) == Basis::Script) {

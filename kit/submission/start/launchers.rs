@@ -9,7 +9,9 @@ use std::path::Path;
 
 /// Make exits 2 whatever a recipe did, so recipes run in a shell that keeps their exit code.
 /// It is found through `PATH`, because make would split its path at a space.
-const MAKE_RECIPE_SHELL: &str = r#"mkdir -p "$HOME/.local/bin" && printf '%s\n' '#!/bin/sh' 'bash "$@" && exit' 'code=$?; echo $code >"$HOME/.exit-code"; exit $code' >"$HOME/.local/bin/recipe-shell" && chmod +x "$HOME/.local/bin/recipe-shell""#;
+const MAKE_RECIPE_SHELL: &str = r#"mkdir -p "$HOME/.local/bin" &&
+    printf '%s\n' '#!/bin/sh' 'bash "$@" && exit' 'code=$?; echo $code >"$HOME/.exit-code"; exit $code' \
+    >"$HOME/.local/bin/recipe-shell" && chmod +x "$HOME/.local/bin/recipe-shell""#;
 const RECIPE_EXIT: &str =
     r#"SHELL=recipe-shell || exit "$(cat "$HOME/.exit-code" 2>/dev/null || echo 127)""#;
 /// The reviewer's own Python is never installed into, and `sandbox` puts this one first on `PATH`.
@@ -41,7 +43,7 @@ pub fn build_sh(place: &Place) -> Option<Vec<BuildStep>> {
     Some(steps)
 }
 
-/// Runs a script as its author's machine would, though its first line names a program that lies elsewhere here.
+/// Runs a script as its author's machine would, though its interpreter lies elsewhere here.
 fn script_command(path: &str, text: &str) -> String {
     let (program, options) = interpreter(text);
     let mut words = vec![match shell::file_name(program) {
@@ -54,7 +56,7 @@ fn script_command(path: &str, text: &str) -> String {
     words.join(" ")
 }
 
-/// What `/bin/sh` is on a Mac, if we have it. It takes all that dash takes, and bash's own options too.
+/// What `/bin/sh` is on a Mac, if we have it. It takes bash's options as well as dash's.
 pub fn sh() -> &'static str {
     let has_bash = process::bash().is_some();
     if has_bash { "bash -O xpg_echo" } else { "sh" }

@@ -12,7 +12,7 @@ const NPM_START: &str = "npm start --silent --";
 
 pub fn ways(place: &Place) -> Vec<Way> {
     if let Some(start) = script(place, "start") {
-        // npm takes longer to start than most programs do, so it is left out when it would add nothing.
+        // npm is slow to start, so it is left out when it would add nothing.
         let needs_npm = script(place, "prestart").is_some() || place.has_any(&["npm_"]);
         let run = if needs_npm { NPM_START } else { &start };
         return vec![Way::new("package.json", Basis::Manifest, run).calling(&start)];

@@ -6,7 +6,8 @@ use crate::{submission::Document, submission::tree, text};
 use std::{io, path::Path};
 
 /// The files that mark a project's folder, in lower case.
-const MANIFESTS: &str = "run.sh procfile makefile cargo.toml go.mod pom.xml requirements.txt pyproject.toml package.json";
+const MANIFESTS: &str = "run.sh procfile makefile cargo.toml go.mod pom.xml \
+    requirements.txt pyproject.toml package.json";
 /// Besides code and manifests.
 const HINTS: [&str; 4] = [".python-version", ".nvmrc", ".node-version", "build.gradle"];
 /// Of a larger file, only the start is read.

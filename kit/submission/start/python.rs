@@ -26,7 +26,7 @@ const SELF_START_SIGNS: [&str; 5] = [
     ".serve(",
     "\nserve(",
 ];
-/// An access log can hold a secret, and that of a server which we chose is not the candidate's doing.
+/// An access log can hold a secret, and the candidate is not to blame for a server that we chose.
 const QUIET_UVICORN: &str = "-m uvicorn --no-access-log";
 const QUIET_FLASK: &str = r#"-c 'import flask.cli, logging; logging.getLogger("werkzeug").disabled = True; flask.cli.main()'"#;
 const FACTORY: &str = "create_app";

@@ -5,8 +5,9 @@ use crate::text::{first_word, unquoted};
 
 /// Each of these is followed by a command.
 const LEADS: &str = "exec env nohup time if then elif else while until do ! {";
-/// Programs that fetch packages or may run one that does, and the word by which most others are told to.
-const INSTALLERS: &str = "install pip pip3 uv poetry pipenv npm npx yarn pnpm bun deno cargo go mvn mvnw gradle gradlew bundle composer dotnet mix make curl wget git";
+/// Programs that may fetch packages, and the word by which most others are told to.
+const INSTALLERS: &str = "install pip pip3 uv poetry pipenv npm npx yarn pnpm bun deno \
+    cargo go mvn mvnw gradle gradlew bundle composer dotnet mix make curl wget git";
 
 /// The word with which each command begins. The script's own functions are left out.
 pub fn programs(script: &str) -> Vec<String> {

@@ -52,7 +52,7 @@ pub fn sparing<T>(attempt: impl Fn(&[&str]) -> io::Result<T>) -> io::Result<T> {
     attempt(&names).or_else(|_| attempt(&[&names[..], &[NODE_MODULES]].concat()))
 }
 
-/// Everything under `root` but these `names` and `paths`, virtual environments and what is always left out.
+/// All under `root` but `names`, `paths`, virtual environments and what is always left out.
 pub fn walk_without(root: &Path, names: &[&str], paths: &[PathBuf]) -> io::Result<Vec<TreeEntry>> {
     tree::select(root, |path| {
         let (name, whole) = (tree::name(path), root.join(path));

@@ -19,9 +19,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-/// Fills `hand_in`. `left_out` are folders that may lie inside the submission and are no part of it.
-/// A folder that the reviewer's commands name stays where they expect it.
-/// `source` is an absolute path or a git URL. Returns the commit, if it came out of a repository.
+/// Fills `hand_in`. `left_out` are folders that may lie inside the submission and are no part of
+/// it. A folder that the reviewer's commands name stays where they expect it. `source` is an
+/// absolute path or a git URL. Returns the commit, if it came out of a repository.
 pub fn unpack(
     given: &GivenCommands,
     source: &Path,
