@@ -4,6 +4,23 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { give, inRow, isOpen, overflowsSideways } from "./fixture.mjs";
 
+/** Whether the end of an alias, which is all that tells it from another, shows whole. */
+async function endsInViewOnAPhone(tab, id) {
+  const size = await tab.evaluate(() => [innerWidth, innerHeight]);
+  await tab.resize(320, 640);
+  const isInView = await tab.evaluate((wanted) => {
+    const holder = document.getElementById(wanted);
+    const text = holder.firstChild;
+    const end = new Range();
+    end.setStart(text, text.data.indexOf("-"));
+    end.setEnd(text, text.length);
+    const [inner, outer] = [end, holder].map((each) => each.getBoundingClientRect());
+    return inner.left >= outer.left && inner.right <= outer.right + 1;
+  }, id);
+  await tab.resize(...size);
+  return isInView;
+}
+
 export const reading = {
   async "notes are formatted, and a line that they cite opens in the source"(fixture) {
     const tab = await fixture.review();
@@ -64,6 +81,7 @@ export const reading = {
 
     await tab.click("#candidates a", marias);
     await isOpen(tab, `candidate-${marias}`);
+    assert.ok(await endsInViewOnAPhone(tab, "name"));
     await give(tab, "teardown", "2");
     await tab.shows(inRow("teardown", ".opinions"), /1 comment will show once you have finished/);
     await give(tab, "named_stop", "2");
@@ -75,6 +93,7 @@ export const reading = {
     const sighted = await fixture.review("--by", "second");
     await sighted.click("#candidates a", "maria-lopez");
     await sighted.shows("#alias", [`candidate-${marias}`]);
+    assert.ok(await endsInViewOnAPhone(sighted, "alias"));
 
     writeFileSync(`${fixture.round}/results/maria-lopez.json`, "{");
     await tab.send("Page.bringToFront");
